@@ -5,7 +5,8 @@ import { source } from '../text';
 
 export const SHARED_HELPERS = {
   allocate: source`
-    const allocate = (device, words) => device.createBuffer({ size: 4 * Math.max(4, words), usage: GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST });`,
+    const STORAGE = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST;
+    const allocate = (device, words) => device.createBuffer({ size: 4 * Math.max(4, words), usage: STORAGE });`,
   readBack: source`
     // Mappable buffers are slow to make, so they are kept.
     const idle = [];

@@ -57,11 +57,11 @@ export function mainOf(outline: Outline, kernels: Kernels): string {
       hasTeams && [
         teams.map(
           ({ suffix, kernel, index }) =>
-            `print(${quoted(kernel.label)} +\n  \`${teamLineOf('', fixed(`alone${suffix}`), fixed(`ends[${index}]`))}\`);`,
+            `log.append(${quoted(kernel.label)},\n  \`${teamLineOf('', fixed(`alone${suffix}`), fixed(`ends[${index}]`))}\\n\`);`,
         ),
         `const longest = Math.max(${commas(teams.map(({ suffix }) => `alone${suffix}`))});`,
       ]
     }
-    ${plan.animates && `print(\`The longest frame took ${fixed('longestFrame', 1)} ms.\`);`}
-    print(\`${verdictOf(outline, fixed('total'), fixed(alone), fixed(`(total / ${alone})`, 2))}\`);`;
+    ${plan.animates && `log.append(\`The longest frame took ${fixed('longestFrame', 1)} ms.\\n\`);`}
+    log.append(\`${verdictOf(outline, fixed('total'), fixed(alone), fixed(`(total / ${alone})`, 2))}\n\`);`;
 }

@@ -90,7 +90,6 @@ export function webGpuProgram(outline: Outline, heading: string): string {
       users,
     ),
     '</script><script type="module">',
-    "const print = (line) => log.append(line, '\\n');",
     paragraphs(
       packed(helpersFor(page, pageHelpersOf(outline, job.includes('const destroy')))),
       page,

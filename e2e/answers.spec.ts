@@ -93,3 +93,21 @@ test('on a clock coarser than the kernels, they are timed in bulk and still get 
   expect(steps.some((each) => Math.abs(each - Math.round(each)) > 0.01)).toBe(true);
   await expect(lab.headline).toContainText('one after another');
 });
+
+test('kernels too few for a coarse clock get their verdict from one more click', async ({
+  lab,
+  page,
+}) => {
+  await injectIntoWorkers(page, changeStamps, (stamp) => stamp & ~0xfffffn);
+  await lab.load({
+    groups: [{ kernelsPerThread: 2, kernel: fixed('spin', 1000) }],
+    repetitions: 2,
+  });
+  await lab.run();
+  await expect(lab.headline).toContainText('too short for a clock');
+  await expect(findingsOf(page)).not.toContainText('Nothing held the GPU back');
+  const offer = findingsOf(page).getByRole('button', { name: /as many kernels/ });
+  await offer.click();
+  await expect(lab.headline).toContainText('one after another');
+  await expect(offer).toHaveCount(0);
+});

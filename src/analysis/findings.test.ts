@@ -7,9 +7,9 @@ import { decodeLink, encodeFragment } from '../formats/permalink';
 import { analyze } from './analyze';
 import { findingsOf } from './findings';
 import { fixOf } from './fixes';
-import { traceOf } from './fixtures/traces';
+import { EXACT_CLOCK, traceOf } from './fixtures/traces';
 import { describeFixResult } from './wording/comparison';
-import { describeFinding } from './wording/findings';
+import { adviceFor, describeFinding } from './wording/findings';
 import { describeMainReason, describeWaits } from './wording/reasons';
 import { describeScope } from './wording/scope';
 
@@ -70,6 +70,11 @@ const IN_BROWSER = [
   ],
   ['host-late', 'Submit the work at once', { threads: 4, submitDelayMs: 200, kernel: spin(3) }],
   ['host-late', 'Start the threads together', [{}, { startDelayMs: 100 }]],
+  [
+    'host-late',
+    'Share the host’s work among more threads',
+    { kernelsPerThread: 12, hostWorkMs: 10, kernel: spin(3) },
+  ],
   ['launch-bound', 'Send the kernels in one submit', { kernelsPerThread: 200, kernel: tiny }],
   [
     'permit',
@@ -242,11 +247,56 @@ const lastOf = ({ traces: [trace] }) => [
   trace.repetitions[0].kernels.at(-1),
 ];
 
-test('a thread that is busy with large copies is not said to have nothing to send', () => {
-  const [trace] = run('h200-webgpu', chunks).traces;
-  expect(describeFinding(findingsOf(trace)[0], trace)).toContain(
-    'busy with the data of its copies',
-  );
+test.each([6, 8, 20])(
+  'a thread busy with %i large copies is not said to have nothing to send',
+  (kernelsPerThread) => {
+    const [trace] = run('h200-webgpu', { ...chunks, kernelsPerThread }).traces;
+    expect(describeFinding(findingsOf(trace)[0], trace)).toContain(
+      'busy with the data of its copies',
+    );
+  },
+);
+
+test.each([
+  ['as many threads as feed the GPU', { kernelsPerThread: 12 }, [4, 3]],
+  ['whole submits', { kernelsPerThread: 12, kernelsPerSubmit: 2 }, [2, 6]],
+  ['at most 16 threads', { threads: 2, kernelsPerThread: 32, kernel: spin(0.1) }, [16, 4]],
+  ['threads that keep two submits', { kernelsPerThread: 8, kernel: spin(0.1) }, [4, 2]],
+  ['no thread, where each kernel is waited for', { kernelsPerThread: 12, pacing: 'wait' }, null],
+  ['no thread, where the kernels don’t divide', { kernelsPerThread: 17 }, null],
+])('host work is shared among %s', (_, group, expected) => {
+  const busy = run('h200-cuda', { hostWorkMs: 10, kernel: spin(3), ...group });
+  const [trace] = busy.traces;
+  const shared = fixOf(busy, trace)?.experiment.groups[0];
+  expect(shared ? [shared.threads, shared.kernelsPerThread] : null).toEqual(expected);
+  expect(adviceFor(findingsOf(trace)[0])).toContain('Make the host’s work shorter');
+});
+
+test('host work on several threads holds only where each has a core', () => {
+  const scopeOf = (group) => {
+    const busy = run('h200-cuda', group);
+    return describeScope(busy, busy.traces[0]);
+  };
+  expect(scopeOf({ threads: 8, hostWorkMs: 2 })).toMatch(/a core for each of the 8 threads\.$/);
+  expect(scopeOf({ hostWorkMs: 2 })).not.toContain('core');
+  expect(scopeOf({ threads: 8 })).not.toContain('core');
+});
+
+test('a loss of less than two steps of the clock may be rounding, and is no finding', () => {
+  const bars = [
+    [0, 1.05, 0.29],
+    [1.05, 1.05, 0.29, { requestMs: 0.6, submitMs: 0.6 }],
+  ];
+  const on = (resolutionMs) => traceOf([bars], { clock: { ...EXACT_CLOCK, resolutionMs } });
+  expect(findingsOf(on(1.05))).toEqual([]);
+  expect(findingsOf(on(0.001)).map(({ cause }) => cause)).toEqual(['separate-contexts']);
+});
+
+test('work that arrives at its own pace has no fix, and flushing is not advised', () => {
+  const calm = run('h200-cuda', { kernelsPerThread: 12, meanGapMs: 30, kernel: spin(1) });
+  const [trace] = calm.traces;
+  expect(fixOf(calm, trace)).toBeNull();
+  expect(adviceFor(findingsOf(trace)[0])).toContain('The GPU was waiting for work');
 });
 
 test('a wait for a permit is explained as one', () => {

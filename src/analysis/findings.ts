@@ -27,6 +27,8 @@ export interface Finding {
 
 /** What costs less than this share of a run is not worth changing. */
 export const MIN_COST_SHARE = 0.1;
+/** Each end of a wait can be off by a step of the clock. */
+const MIN_COST_TICKS = 2;
 /** With this share of its resident workgroups in use, a GPU has no room worth having. */
 export const FULL_SHARE = 0.75;
 /** Fewer kernels than this make no stream of launches. */
@@ -77,7 +79,10 @@ export const findingsOf = memoize((trace: Trace): Finding[] => {
     return { cause, costMs, idleMs, holds: same.filter(isFelt), copies: [], isInferred };
   });
 
-  const leastMs = MIN_COST_SHARE * Math.max(metrics.spanMs, metrics.elapsedMs);
+  const leastMs = Math.max(
+    MIN_COST_SHARE * Math.max(metrics.spanMs, metrics.elapsedMs),
+    MIN_COST_TICKS * trace.clock.resolutionMs,
+  );
   const isWorthIt = ({ costMs }: Finding) => costMs >= leastMs && costMs > 0;
   const ofCopies = copyFindings(repetition, metrics).filter(isWorthIt);
   // While copies leave the GPU idle, more streams do help, however full a kernel makes it.

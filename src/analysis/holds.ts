@@ -72,6 +72,9 @@ export function holdsOf(trace: Trace, repetition: Repetition): Hold[] {
 
 type Coverage = (interval: Interval) => number;
 
+const isMostly = (doing: Coverage, stretch: Interval) =>
+  lengthOf(stretch) > AT_ONCE_MS && doing(stretch) > lengthOf(stretch) / 2;
+
 function* queueHolds(trace: Trace, repetition: Repetition, busyWithin: Coverage): Generator<Hold> {
   const { kernels } = repetition;
   const { hasReasons } = contentsOf(trace);
@@ -186,6 +189,7 @@ function* hostHolds(
             );
       // Until its submit a thread is at work on the last request, handing an upload over, say.
       const freeMs = isServed(trace, kernel) ? before.requestMs : before.kernel.submitMs;
+      const free = { startMs: freeMs, endMs: requestMs };
       const waited = resultMs !== null && resultMs <= requestMs;
       if (working(between) > lengthOf(between) / 2)
         yield idle('host-late', between.startMs, requestMs, 'work');
@@ -194,9 +198,9 @@ function* hostHolds(
         yield idle('host-late', before.kernel.endMs, requestMs, 'unsubmitted');
       else if (waited && requestMs - resultMs <= AT_ONCE_MS)
         yield idle('host-sync', before.kernel.endMs, kernel.startMs, 'result');
-      else if (lengthOf(between) > AT_ONCE_MS && downloading(between) > lengthOf(between) / 2)
+      else if ([between, free].some((each) => isMostly(downloading, each)))
         yield idle('host-late', between.startMs, requestMs, 'copying');
-      else if (requestMs - freeMs - delaying({ startMs: freeMs, endMs: requestMs }) > AT_ONCE_MS)
+      else if (lengthOf(free) - delaying(free) > AT_ONCE_MS)
         yield idle('host-late', freeMs, requestMs, 'asleep');
       else if (kernel.submit === undefined || kernel.submit !== before.kernel.submit)
         yield idle('launch-bound', before.kernel.endMs, kernel.startMs);

@@ -1,4 +1,4 @@
-import { greatest, sum } from 'd3';
+import { greatest, range, sum } from 'd3';
 import { lengthOf } from '../base/intervals';
 import { at } from '../base/lookup';
 import { quantileOf } from '../base/statistics';
@@ -32,6 +32,7 @@ export type RemedyKind =
   | 'queue-ahead'
   | 'submit-at-once'
   | 'start-together'
+  | 'more-threads'
   | 'batch';
 
 export interface Remedy {
@@ -46,6 +47,8 @@ const HOG_RATIO = 8;
 const SHORTEST_PIECE_MS = 4;
 const UNFAIR_BELOW = 0.8;
 const MOST_GATHER_MS = 20;
+/** Host work needs a core for each thread, and few computers have more. */
+const MOST_WORKING_THREADS = 16;
 /** Leaves room for a kernel that turns out a little longer than it was. */
 const SUBMIT_MS = 0.8 * LIMITS.submitMs;
 
@@ -190,7 +193,7 @@ function candidatesFor(finding: Finding, experiment: Experiment, trace: Trace): 
           groups.every(({ meanGapMs }) => meanGapMs === 0) &&
             each('start-together', () => ({ startDelayMs: 0 })),
         ],
-        work: [],
+        work: [each('more-threads', amongMoreThreads)],
         copying: [],
       }[lateHostOf(finding)];
     case 'launch-bound':
@@ -201,6 +204,20 @@ function candidatesFor(finding: Finding, experiment: Experiment, trace: Trace): 
     case 'allocation':
       return [];
   }
+}
+
+/** The same requests from as many threads as keep the GPU fed. Those that are waited for stay in their thread. */
+function amongMoreThreads(group: Group, soloMs: number): Partial<Group> | false {
+  const { threads, kernelsPerThread, kernelsPerSubmit, hostWorkMs } = group;
+  if (group.pacing === 'wait' || group.meanGapMs > 0) return false;
+  const feedsGpu = (factor: number) => factor * threads * kernelsPerSubmit * soloMs >= hostWorkMs;
+  // Work after a thread's last submit is not timed, so each keeps at least two.
+  const most = Math.min(MOST_WORKING_THREADS / threads, kernelsPerThread / kernelsPerSubmit / 2);
+  const factors = range(1, Math.floor(most) + 1).filter(
+    (factor) => kernelsPerThread % (factor * kernelsPerSubmit) === 0,
+  );
+  const factor = factors.find(feedsGpu) ?? factors.at(-1) ?? 1;
+  return { threads: threads * factor, kernelsPerThread: kernelsPerThread / factor };
 }
 
 /** What a late host spent most of that time on. */

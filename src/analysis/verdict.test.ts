@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { analyze } from './analyze';
-import { baselineOf, EXACT_CLOCK, traceOf } from './fixtures/traces';
+import { baselineOf, coarseTrace, EXACT_CLOCK, traceOf } from './fixtures/traces';
 
 const verdictOf = (repetitions, fields) => {
   const { verdict } = analyze(traceOf(repetitions, fields));
@@ -168,38 +168,7 @@ test('a GPU that only ever does one thing at a time is never called concurrent',
   );
 });
 
-const TICK_MS = 0.065536;
-
-/** 8 µs kernels as stock Chrome stamps them. Each bar is `jobs` fused jobs, and lasts `stretch` times one. */
-function onCoarseClock(bars, { jobs = 1, stretch = 1, queues = 1 } = {}) {
-  const floored = (ms) => TICK_MS * Math.floor(ms / TICK_MS);
-  const job = {
-    label: 'K',
-    thread: 0,
-    requestMs: 0,
-    doneMs: 99,
-    readBackMs: 99,
-    soloMs: 0.008,
-    verified: true,
-  };
-  const repetition = (offsetMs) =>
-    Array.from({ length: bars * queues }, (_, index) => {
-      const startMs = offsetMs + 0.0917 * Math.floor(index / queues);
-      const fields = {
-        thread: index % queues,
-        queue: index % queues,
-        ...(jobs > 1 && { jobs: Array(jobs).fill(job) }),
-      };
-      return [floored(startMs), floored(startMs + 0.008 * stretch), 0.008 * jobs, fields];
-    });
-  const clock = { kind: 'gpu', resolutionMs: TICK_MS, uncertaintyMs: 0.1, shared: true };
-  return analyze(
-    traceOf([0, 0.013, 0.041].map(repetition), {
-      clock,
-      baselines: [baselineOf([0.008], { passesPerSample: 512 })],
-    }),
-  ).verdict;
-}
+const onCoarseClock = (...shape) => analyze(coarseTrace(...shape)).verdict;
 
 test('kernels far shorter than the clock’s step are judged by many of them together', () => {
   expect(onCoarseClock(256)).toEqual({ kind: 'serial' });

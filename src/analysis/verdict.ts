@@ -27,7 +27,9 @@ const MAX_GAIN_OF_TURNS = 0.15;
 const MIN_UNSEEN_SOLO = 0.75;
 const MAX_UNEXPLAINED_SHARE = 0.3;
 const MIN_TICKS_PER_BAR = 2;
-const MIN_SAMPLED_TICKS = 20;
+export const MIN_SAMPLED_TICKS = 20;
+/** Steps fall on the bars by chance, so a safe verdict wants several times the least. */
+export const AMPLE_TICKS = 100;
 const SAMPLING_SIGMAS = 1.5;
 const BULK_ERROR = 0.1;
 const MAX_SHARE_AT_ENDS = 0.2;
@@ -127,11 +129,11 @@ export function gainBounds(
  * For bars too short to read one by one. Each step of the clock shows which bars are open at that
  * instant, so over all repetitions the steps are a fair sample of the GPU's busy time.
  */
-function judgeByTicks({ clock, baselines, repetitions }: Trace, samples: Metrics[]): Verdict {
+function judgeByTicks(trace: Trace, samples: Metrics[]): Verdict {
+  const { clock, baselines, repetitions } = trace;
   const busyMs = sum(samples, (each) => each.busyMs);
   const ticks = busyMs / clock.resolutionMs;
-  if (clock.kind === 'host' || !clock.shared || ticks < MIN_SAMPLED_TICKS)
-    return inconclusive('clock');
+  if (!canJudgeByTicks(trace) || ticks < MIN_SAMPLED_TICKS) return inconclusive('clock');
   const kernels = repetitions.flatMap((each) => (each.complete ? each.kernels : []));
   const gpusBusyMs = sum(
     samples.flatMap(({ gpus }) => gpus),
@@ -151,6 +153,17 @@ function judgeByTicks({ clock, baselines, repetitions }: Trace, samples: Metrics
     ? { kind: 'took-turns' }
     : inconclusive('clock');
 }
+
+/** A step of the clock has to be the same instant for every bar. */
+const canJudgeByTicks = ({ clock }: Trace) => clock.kind !== 'host' && clock.shared;
+
+/** How many steps of the clock fall on one repetition's kernels, on average. */
+export const ticksOf = ({ clock }: Trace, { soloMs }: Metrics) =>
+  (soloMs ?? 0) / clock.resolutionMs;
+
+/** Whether a doubt about the clock would be settled by more of the same kernels. */
+export const hasTooFewTicks = (trace: Trace, metrics: Metrics) =>
+  canJudgeByTicks(trace) && trace.repetitions.length * ticksOf(trace, metrics) < AMPLE_TICKS;
 
 /** In one context, a kernel that fills the GPU lets the next begin during its last wave of blocks. */
 function meetOnlyAtEnds(kernels: readonly Kernel[], metrics: Metrics): boolean {

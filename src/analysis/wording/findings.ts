@@ -8,6 +8,7 @@ import type { Cause } from '../holds';
 import type { RemedyKind } from '../remedies';
 import { lateHostOf } from '../remedies';
 import { stutterOf } from '../stutter';
+import type { Verdict } from '../verdict';
 
 export const REMEDY_TITLES: Record<RemedyKind, string> = {
   fuse: 'Fuse the jobs into one dispatch',
@@ -25,10 +26,11 @@ export const REMEDY_TITLES: Record<RemedyKind, string> = {
   'queue-ahead': 'Queue the work without waiting',
   'submit-at-once': 'Submit the work at once',
   'start-together': 'Start the threads together',
+  'more-threads': 'Share the host’s work among more threads',
   batch: 'Send the kernels in one submit',
 };
 
-const ADVICE: Record<Cause, string> = {
+const ADVICE: Record<Exclude<Cause, 'host-late'>, string> = {
   'same-stream':
     'If the kernels don’t need each other’s results, fuse them into one. In CUDA or OpenCL you can also give each a stream or queue of its own.',
   'null-stream': 'Create a stream for that launch, or compile with --default-stream per-thread.',
@@ -41,10 +43,17 @@ const ADVICE: Record<Cause, string> = {
   allocation: 'Allocate the memory once, before the loop.',
   'pageable-copy': 'Copy from and to pinned memory.',
   permit: 'Queues are safe to use from several threads, so keep a semaphore only to limit memory.',
-  'host-late': 'Hand the GPU its work as soon as it is known, and flush.',
   'launch-bound': 'Send many kernels in one submit or graph, or make them larger.',
   'gpu-full':
     'More threads, streams or queues can’t help. Only less work, a faster kernel or another GPU would.',
+};
+
+const LATE_HOST_ADVICE = {
+  unsubmitted: 'Hand the GPU its work as soon as it is known, and flush.',
+  work: 'Make the host’s work shorter, or share it among more threads. A faster GPU would only wait longer.',
+  copying: 'Keep the data on the GPU between kernels, and read back only what you need.',
+  asleep:
+    'The GPU was waiting for work, so more queues can’t help. Only sending the work sooner would.',
 };
 
 /** What to do about a finding, whatever the API. */
@@ -52,9 +61,7 @@ export function adviceFor(finding: Finding): string {
   const { cause, copies } = finding;
   if (cause === 'same-stream' && copies.length > 0)
     return 'Give uploads and downloads a stream each, and join them to the kernels with events.';
-  if (cause === 'host-late' && lateHostOf(finding) === 'copying')
-    return 'Keep the data on the GPU between kernels, and read back only what you need.';
-  return ADVICE[cause];
+  return cause === 'host-late' ? LATE_HOST_ADVICE[lateHostOf(finding)] : ADVICE[cause];
 }
 
 const LATE_HOST = {
@@ -70,6 +77,11 @@ export function describeStutter(trace: Trace): string | null {
     ? null
     : `The page stuttered: its longest frame took ${formatMs(frameMs)}. A frame has to wait for the GPU like any other work.`;
 }
+
+export const describeNoFindings = (verdict: Verdict) =>
+  verdict.kind === 'inconclusive' && verdict.doubt === 'clock'
+    ? 'With these kernels the clock can’t show what held the GPU back.'
+    : 'Nothing held the GPU back for more than a tenth of this run.';
 
 /** What held the work back, and what that cost. */
 export function describeFinding(finding: Finding, trace: Trace): string {

@@ -14,7 +14,14 @@ import type { Repetition, Trace } from '../../trace/trace';
 import { bulkBaselineOf } from '../baselines';
 import type { Metrics } from '../metrics';
 import { leewayOf } from '../unsteadiness';
-import { clockBlurMs, type Doubt, hidesCopies, possibleGain, type Verdict } from '../verdict';
+import {
+  clockBlurMs,
+  type Doubt,
+  hasTooFewTicks,
+  hidesCopies,
+  possibleGain,
+  type Verdict,
+} from '../verdict';
 import { kernelsAheadOf, longestWaits, waitOf } from '../waits';
 import { describeMainReason } from './reasons';
 
@@ -32,7 +39,7 @@ export function putInWords(
   metrics: Metrics,
 ): Wording {
   if (verdict.kind === 'inconclusive') {
-    const [cause, remedy] = describeDoubt(verdict.doubt, trace);
+    const [cause, remedy] = describeDoubt(verdict.doubt, trace, metrics);
     return { headline: `No verdict: ${cause}.`, remarks: [remedy] };
   }
   if (metrics.jobs === 1) {
@@ -193,7 +200,17 @@ function describeLateDownload(
   return `One download took ${formatMs(lengthOf(slowest))}: it was queued behind ${counted(ahead.length, 'kernel')}.`;
 }
 
-function describeDoubt(doubt: Doubt, trace: Trace): [cause: string, remedy: string] {
+/** What is known of a kernel even though its bars say nothing. */
+function describeBulkTime({ baselines: [only, ...others] }: Trace): string {
+  const soloMs = only?.passesPerSample && others.length === 0 && soloTimeOf(only);
+  return soloMs ? `Timed many times over, one takes ${formatMs(soloMs)} alone. ` : '';
+}
+
+function describeDoubt(
+  doubt: Doubt,
+  trace: Trace,
+  metrics: Metrics,
+): [cause: string, remedy: string] {
   switch (doubt) {
     case 'incomplete':
       return ['no repetition ran to its end', 'Run again and let it finish.'];
@@ -208,7 +225,7 @@ function describeDoubt(doubt: Doubt, trace: Trace): [cause: string, remedy: stri
         blurMs > 2 * trace.clock.resolutionMs
           ? `the kernels are too short for clocks that agree only to within ${formatMs(blurMs)}`
           : `the kernels are too short for a clock that counts in steps of ${formatMs(trace.clock.resolutionMs)}`,
-        `Make each kernel last at least ${formatMs(20 * blurMs)}. You can still trust the total time.`,
+        `${describeBulkTime(trace)}Make each kernel last at least ${formatMs(20 * blurMs)}${hasTooFewTicks(trace, metrics) ? ', or run more of them' : ''}. You can still trust the total time.`,
       ];
     }
     case 'no-baseline':

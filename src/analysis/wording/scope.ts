@@ -1,3 +1,4 @@
+import { sum } from 'd3';
 import { isBrowserGpu } from '../../experiment/gpu-settings';
 import type { Experiment } from '../../experiment/schema';
 import { accessOf } from '../../experiment/topologies';
@@ -11,6 +12,15 @@ import { describeAdapters } from './provenance';
 /** Whom a trace's answer holds for. */
 export function describeScope(run: Run, trace: Trace): string {
   const experiment = experimentOf(run, trace);
+  const whom = describeApiAndGpu(trace, experiment);
+  const working = sum(experiment?.groups ?? [], (each) => (each.hostWorkMs > 0 ? each.threads : 0));
+  // Host work lasts its time by the clock, however many threads share a core.
+  return working > 1 && !experiment?.script
+    ? `${whom} The host work stands for a CPU with a core for each of the ${working} threads.`
+    : whom;
+}
+
+function describeApiAndGpu(trace: Trace, experiment: Experiment | null): string {
   const on = describeAdapters(trace);
   const api = nativeApiOf(trace);
   if (trace.origin.kind === 'imported')

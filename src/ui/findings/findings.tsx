@@ -1,10 +1,17 @@
-import { Highlighter, Undo2, Wrench } from 'lucide-react';
+import { Highlighter, Repeat, Undo2, Wrench } from 'lucide-react';
 import { useMemo } from 'react';
 import { analyze } from '../../analysis/analyze';
+import { withEnoughKernels } from '../../analysis/enough-kernels';
 import { findingsOf } from '../../analysis/findings';
 import { fixOf } from '../../analysis/fixes';
 import { isSpoiled } from '../../analysis/verdict';
-import { adviceFor, describeFinding, describeStutter } from '../../analysis/wording/findings';
+import {
+  adviceFor,
+  describeFinding,
+  describeNoFindings,
+  describeStutter,
+} from '../../analysis/wording/findings';
+import { formatNumber } from '../../base/format';
 import { questionOf } from '../../questions';
 import { isOnCpu } from '../../trace/contents';
 import type { Run, Trace } from '../../trace/trace';
@@ -32,7 +39,9 @@ export default function Findings({
   const applied = run.experiment?.before;
   const stutter = describeStutter(trace);
   const disabled = isBusy || isOutdated;
-  if (isSpoiled(analyze(trace).verdict) || isOnCpu(trace)) return null;
+  const { verdict } = analyze(trace);
+  const enough = run.experiment && withEnoughKernels(run.experiment, trace);
+  if (isSpoiled(verdict) || isOnCpu(trace)) return null;
   return (
     <section className="findings" aria-label="Findings">
       <ul>
@@ -58,13 +67,24 @@ export default function Findings({
           </li>
         ))}
         {findings.length === 0 && !stutter && (
-          <li className="hint">Nothing held the GPU back for more than a tenth of this run.</li>
+          <li className="hint">{describeNoFindings(verdict)}</li>
         )}
       </ul>
       <div>
+        {enough && (
+          <Button
+            look="primary"
+            Icon={Repeat}
+            disabled={disabled}
+            title="Many short kernels together can be judged on a coarse clock"
+            onClick={() => runWith({ groups: enough.groups })}
+          >
+            Run {formatNumber(enough.factor)}× as many kernels
+          </Button>
+        )}
         {fix && (
           <Button
-            look={applied ? 'plain' : 'primary'}
+            look={applied || enough ? 'plain' : 'primary'}
             Icon={Wrench}
             disabled={disabled}
             onClick={() => tryFix(fix)}

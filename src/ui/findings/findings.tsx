@@ -1,4 +1,4 @@
-import { Highlighter, Repeat, Undo2, Wrench } from 'lucide-react';
+import { CopyPlus, Highlighter, Undo2, Wrench } from 'lucide-react';
 import { useMemo } from 'react';
 import { analyze } from '../../analysis/analyze';
 import { withEnoughKernels } from '../../analysis/enough-kernels';
@@ -74,7 +74,7 @@ export default function Findings({
         {enough && (
           <Button
             look="primary"
-            Icon={Repeat}
+            Icon={CopyPlus}
             disabled={disabled}
             title="Many short kernels together can be judged on a coarse clock"
             onClick={() => runWith({ groups: enough.groups })}

@@ -1,6 +1,7 @@
-import { max, sum } from 'd3';
+import { max } from 'd3';
 import { LIMITS } from '../experiment/limits';
 import type { Experiment } from '../experiment/schema';
+import { kernelCountOf } from '../experiment/totals';
 import type { Trace } from '../trace/trace';
 import { analyze } from './analyze';
 import { AMPLE_TICKS, hasTooFewTicks, MIN_SAMPLED_TICKS, ticksOf } from './verdict';
@@ -26,7 +27,7 @@ export function withEnoughKernels(experiment: Experiment, trace: Trace) {
   // Pauses would multiply with the kernels.
   if (groups.some((each) => each.meanGapMs + each.submitDelayMs + each.hostWorkMs > 0)) return null;
   const ticks = repetitions * ticksOf(trace, metrics);
-  const kernels = sum(groups, (each) => each.threads * each.kernelsPerThread);
+  const kernels = kernelCountOf(groups);
   const most = Math.min(
     MOST_KERNELS_PER_THREAD / (max(groups, (each) => each.kernelsPerThread) ?? 1),
     Math.min(LIMITS.kernelsPerRepetition, LIMITS.kernelsPerRun / repetitions) / kernels,

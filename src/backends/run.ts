@@ -1,4 +1,4 @@
-import { randomLcg, range, shuffler, sum } from 'd3';
+import { randomLcg, range, shuffler } from 'd3';
 import { analyze } from '../analysis/analyze';
 import { abortable } from '../base/abortable';
 import { InputError, isInputError } from '../base/errors';
@@ -21,6 +21,7 @@ import {
   withAmounts,
 } from '../experiment/sweep';
 import { queueingOf } from '../experiment/threads';
+import { kernelCountOf } from '../experiment/totals';
 import type { SizedGroup } from '../plan/bounds';
 import { findOverload, isMeasurable } from '../plan/bounds';
 import { compile } from '../plan/compile';
@@ -129,7 +130,7 @@ function* runPoint(
     log.step(`Repetition ${done + 1} of ${repetitions}`, 0.25 + (0.75 * done) / repetitions);
     yield* play(done);
   }
-  const kernels = sum(experiment.groups, (group) => group.threads * group.kernelsPerThread);
+  const kernels = kernelCountOf(experiment.groups);
   const most = Math.min(
     MOST_GROWTH * repetitions,
     LIMITS.repetitions,

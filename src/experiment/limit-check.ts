@@ -18,6 +18,7 @@ import type { AdapterChoice, Experiment, Group } from './schema';
 import { queueingOf } from './threads';
 import type { Topology } from './topologies';
 import { accessOf } from './topologies';
+import { threadCountOf } from './totals';
 
 /** Calibration stops here: filling larger buffers would take longer than the run. */
 const CALIBRATED_BUFFER_BYTES = 128 * MIB;
@@ -131,7 +132,7 @@ export function modelledCeiling(experiment: Experiment, group: Group): number {
   const isMeasurable =
     work.kind === 'time' &&
     work.targetMs <= LIMITS.targetMs &&
-    sum(experiment.groups, ({ threads }) => threads) <= LIMITS.threads;
+    threadCountOf(experiment.groups) <= LIMITS.threads;
   return isMeasurable
     ? amountCeiling(experiment, group, OWN_LIMITS)
     : kernelOf(group.kernel).maxAmount;
@@ -140,7 +141,7 @@ export function modelledCeiling(experiment: Experiment, group: Group): number {
 type Complain = (reason: string) => void;
 
 function limitThreads(groups: Group[], complain: Complain): Group[] {
-  const asked = sum(groups, (group) => group.threads);
+  const asked = threadCountOf(groups);
   if (asked <= LIMITS.threads) return groups;
   complain(
     `Host threads come to ${formatNumber(asked)}, and a measured run takes at most ${LIMITS.threads}. The model takes more.`,
@@ -150,7 +151,7 @@ function limitThreads(groups: Group[], complain: Complain): Group[] {
 
 /** Takes threads from each group in proportion, down to `most` in all. Every group keeps one. */
 export function withThreadsInAll(groups: Group[], most: number): Group[] {
-  const share = (most - groups.length) / (sum(groups, ({ threads }) => threads) - groups.length);
+  const share = (most - groups.length) / (threadCountOf(groups) - groups.length);
   return groups.map((group) => ({
     ...group,
     threads: 1 + Math.floor((group.threads - 1) * share + 1e-9),

@@ -1,4 +1,3 @@
-import { sum } from 'd3';
 import * as z from 'zod';
 import { formatNumber } from '../base/format';
 import { validate, whole } from '../base/validate';
@@ -10,6 +9,7 @@ import { modelledGpuSchema } from './gpu-settings';
 import { LIMITS } from './limits';
 import { scriptSchema } from './script';
 import { accessOf, topologySchema } from './topologies';
+import { kernelCountOf, threadCountOf } from './totals';
 
 // Files may leave fields out, so every default here is part of format version 1.
 
@@ -146,8 +146,8 @@ export function canSweep(group: Group, parameter: Axis['parameter']): boolean {
 type Complaint = [path: PropertyKey[], message: string, onPage?: string];
 
 function* totalsPastLimits({ groups, repetitions }: Experiment): Generator<Complaint> {
-  const threadCount = sum(groups, (group) => group.threads);
-  const kernels = sum(groups, (group) => group.threads * group.kernelsPerThread);
+  const threadCount = threadCountOf(groups);
+  const kernels = kernelCountOf(groups);
   const totals = [
     ['groups', threadCount, LIMITS.modelledThreads, 'threads in all', 'Host threads'],
     [

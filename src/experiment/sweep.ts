@@ -9,6 +9,7 @@ import { LIMITS } from './limits';
 import type { Axis, Experiment, Group, Sweep } from './schema';
 import { parseExperiment } from './schema';
 import { describeTopology } from './topologies';
+import { kernelCountOf } from './totals';
 
 /** A place in a sweep: for each axis, the index of its value. Empty where nothing is swept. */
 export type Point = number[];
@@ -108,8 +109,7 @@ export function experimentAt(experiment: Experiment, point: Point): Experiment {
 export function kernelsInSweep(experiment: Experiment): number {
   return sum(pointsOf(experiment), (point) => {
     try {
-      const { groups } = experimentAt(experiment, point);
-      return sum(groups, ({ threads, kernelsPerThread }) => threads * kernelsPerThread);
+      return kernelCountOf(experimentAt(experiment, point).groups);
     } catch (error) {
       if (!isInputError(error)) throw error;
       return 0;

@@ -1,8 +1,8 @@
-import { sum } from 'd3';
 import { DeviceShortage } from '../../backends/webgpu/device-shortage';
 import { counted } from '../../base/format';
 import { withThreadsInAll } from '../../experiment/limit-check';
-import type { Experiment, Group } from '../../experiment/schema';
+import type { Experiment } from '../../experiment/schema';
+import { threadCountOf } from '../../experiment/totals';
 import type { Run } from '../../trace/trace';
 import { derive } from '../derive';
 import { edit, leaveHome, useSetup } from '../experiment/state';
@@ -72,12 +72,11 @@ export async function startRun(): Promise<void> {
 function withDevicesGiven(error: unknown): WayOn | null {
   if (!(error instanceof DeviceShortage)) return null;
   const { experiment } = useSetup.getState();
-  const threadsIn = (groups: Group[]) => sum(groups, ({ threads }) => threads);
-  if (error.given < experiment.groups.length || error.given >= threadsIn(experiment.groups))
+  if (error.given < experiment.groups.length || error.given >= threadCountOf(experiment.groups))
     return null;
   const groups = withThreadsInAll(experiment.groups, error.given);
   return {
-    name: `Run with ${counted(threadsIn(groups), 'thread')}`,
+    name: `Run with ${counted(threadCountOf(groups), 'thread')}`,
     take: () => runWith({ groups }),
   };
 }

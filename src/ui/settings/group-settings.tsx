@@ -1,4 +1,3 @@
-import { sum } from 'd3';
 import { Plus, Trash2 } from 'lucide-react';
 import type { Control } from '../../base/controls';
 import { powersOfTwo, roundSteps, upToMs } from '../../base/controls';
@@ -6,6 +5,7 @@ import { LIMITS } from '../../experiment/limits';
 import type { Group } from '../../experiment/schema';
 import { PACINGS, PASSES } from '../../experiment/sweep';
 import { accessOf } from '../../experiment/topologies';
+import { threadCountOf } from '../../experiment/totals';
 import {
   addGroup,
   chooseGroup,
@@ -62,7 +62,7 @@ export function GroupTabs() {
 }
 
 export function ThreadBasics({ group }: { group: Group }) {
-  const inAll = sum(useExperiment().groups, ({ threads }) => threads);
+  const inAll = threadCountOf(useExperiment().groups);
   const room = Math.max(1, useLimits().threads - inAll + group.threads);
   const list: Control<Topic>[] = [
     {

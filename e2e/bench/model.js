@@ -7,6 +7,7 @@ import {
   comparisonOf,
   fitWith,
   isLong,
+  likelyRangeOf,
   outcomeOf,
   profileFrom,
   randomExperiment,
@@ -60,6 +61,7 @@ async function measuredOn(api) {
 }
 
 function figureOf(comparisons) {
+  if (comparisons.length === 0) return { figure: 'there was no such run' };
   const { runs, right, medianPercent, nineInTenPercent } = tally(comparisons);
   const close = comparisons.filter(({ isClose }) => isClose).length;
   return {
@@ -76,30 +78,31 @@ function reportOn(api, { measurements, unseen, fitMs, ownCheck }, report) {
   const held = (what, target, { figure, isMet }) =>
     report({ what: `${api}, ${what}`, figure, ...(isHardware && target && { target, isMet }) });
 
-  if (fitMs)
-    held(`the fit of ${gpu.name}`, '30 s', { figure: ms(fitMs), isMet: fitMs <= MOST_FIT_MS });
+  held(`the fit of ${gpu.name}`, '30 s', { figure: ms(fitMs), isMet: fitMs <= MOST_FIT_MS });
   const comparisons = long.map((sample) => compareWithModel(sample, gpu));
   held('its fit', 'nine in ten', figureOf(comparisons));
+  held(
+    'its fit, where kernels run for three quarters of the time or more',
+    null,
+    figureOf(comparisons.filter(({ predicted }) => predicted.busyMs >= 0.75 * predicted.totalMs)),
+  );
   held(
     'its fit, with solo times',
     null,
     figureOf(long.map((sample) => compareWithModel(sample, gpu, true))),
   );
-  if (long.every(({ again }) => again))
-    held(
-      'a second measurement',
-      null,
-      figureOf(long.map(({ trace, again }) => comparisonOf(outcomeOf(trace), again))),
-    );
-  if (ownCheck) {
-    const [low, high] = ownCheck.ratios;
-    const within = comparisons.filter(
-      ({ error }) => 1 / (1 + error) >= low && 1 / (1 + error) <= high,
-    );
-    held('within the range that the fit gave', null, {
-      figure: `${within.length} of ${long.length}, from ${low}× to ${high}×`,
-    });
-  }
+  held(
+    'a second measurement',
+    null,
+    figureOf(long.map(({ trace, again }) => comparisonOf(outcomeOf(trace), again))),
+  );
+  const within = comparisons.filter(({ measured, predicted }) => {
+    const [low, high] = likelyRangeOf(predicted, ownCheck);
+    return measured.totalMs >= low && measured.totalMs <= high;
+  });
+  held('within the range that the fit gave', null, {
+    figure: `${within.length} of ${long.length}`,
+  });
   const worst = comparisons
     .map((each, index) => ({ ...each, title: long[index].experiment.title }))
     .sort((a, b) => Math.abs(b.error) - Math.abs(a.error));

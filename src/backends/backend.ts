@@ -38,6 +38,8 @@ export interface Timing {
 }
 
 export interface Session {
+  /** Compiles kernels side by side, where that is slow. `size` reports any failure. */
+  compile?(kernels: { queue: number; spec: KernelSpec }[]): Awaitable<unknown>;
   /** Settles a kernel's amount of work, up to `ceiling`. */
   size(queue: number, spec: KernelSpec, ceiling: number): Awaitable<TimedKernel>;
   /** Times one dispatch of this many jobs, alone. */

@@ -170,8 +170,14 @@ function* openAndSize(backend: Backend, experiment: Experiment, log: RunLog) {
   const layout = layOut(experiment);
   const session = yield* settled(backend.open(layout, log.nextSession(layout)));
   log.step('Sizing the kernels for this GPU', 0.1);
+  const groups = experiment.script ? [] : experiment.groups;
+  yield* settled(
+    session.compile?.(
+      groups.map(({ kernel }, index) => ({ queue: queueFor(layout, index), spec: kernel })),
+    ),
+  );
   const sized: QueuedGroup[] = [];
-  for (const [index, group] of experiment.script ? [] : experiment.groups.entries()) {
+  for (const [index, group] of groups.entries()) {
     const limits = yield* settled(limitsOf?.(processorOf(experiment, group)));
     const ceiling = limits
       ? amountCeiling(experiment, group, limits)

@@ -1,5 +1,6 @@
 // What the browser tests and the benchmark need, built so that plain Node can load it. Users get src/index.ts.
 
+export { likelyRangeOf } from '../analysis/likely-range';
 export { reportOf } from '../analysis/report';
 export { summaryOf } from '../analysis/run-summary';
 export {

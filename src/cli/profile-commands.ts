@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { describeError } from '../analysis/wording/difference';
 import { describeAccuracy } from '../analysis/wording/expected-error';
+import { describeNotice } from '../analysis/wording/notices';
 import type { Fit } from '../backends/model/fit/fit';
-import { accuracyOf, nameOf } from '../backends/model/profiles';
+import { accuracyOf, isOldFit, nameOf } from '../backends/model/profiles';
 import type { Progress } from '../backends/run-log';
 import { formatMs } from '../base/format';
 import type { ModelledGpu } from '../experiment/gpu-settings';
@@ -19,25 +20,33 @@ interface Options {
   json?: boolean;
 }
 
+function describeTrust(gpu: ModelledGpu): string {
+  const accuracy = accuracyOf(gpu);
+  if (accuracy) return describeAccuracy(accuracy);
+  if (isOldFit(gpu)) return describeNotice({ kind: 'old-fit' });
+  return gpu.profile === 'described'
+    ? 'Nothing was measured: its speeds are scaled from another card’s, or assumed.'
+    : 'These settings have not been checked against a card, so their error is unknown.';
+}
+
 function describeProfile({ gpu, checks }: Fit): string {
   const errors = checks.map(({ name, measuredMs, predictedMs }) => [
     name,
     formatMs(measuredMs),
     describeError(predictedMs, measuredMs),
   ]);
-  const accuracy = accuracyOf(gpu);
   return [
     nameOf(gpu),
     ...table(Object.entries(gpu.settings).map(([name, value]) => [name, String(value)])),
     '',
-    ...(!accuracy
-      ? ['Nothing was measured: its speeds are scaled from another card’s, or assumed.']
-      : [
+    ...(errors.length > 0
+      ? [
           'Total times of experiments that the fit has not seen:',
           ...table([['Threads × kernels', 'Measured', 'Model'], ...errors]),
           '',
-          describeAccuracy(accuracy),
-        ]),
+        ]
+      : []),
+    describeTrust(gpu),
   ]
     .map(printable)
     .join('\n');

@@ -39,6 +39,8 @@ export const gpuSettingsSchema = z.strictObject({
   copyEngines: whole(1, 2),
   copyGbPerSecond: z.number().min(0.01).max(10_000),
   pageableGbPerSecond: z.number().min(0.01).max(10_000),
+  pageableDownFactor: z.number().min(0.1).max(10),
+  stagingMs: ms,
   copyPath: z.enum(['engine', 'hardware-queue', 'turn']),
   submitCostMs: ms,
   kernelCostMs: ms,
@@ -47,6 +49,9 @@ export const gpuSettingsSchema = z.strictObject({
   rivalShare: z.number().min(0).max(10),
   firstCallMs: ms,
   messageMs: ms,
+  wakeMs: ms,
+  messageGbPerSecond: rateOrNone,
+  permitMs: ms,
   threadCopyGbPerSecond: rateOrNone,
   threadDownGbPerSecond: rateOrNone,
   launchLatencyMs: ms,
@@ -88,8 +93,10 @@ export const accuracySchema = z.strictObject({
   right: count,
   medianPercent: count,
   nineInTenPercent: count,
-  /** Nine in ten measured total times lay between these multiples of their prediction. */
+  /** Nine in ten measured total times lay between these multiples of their prediction, each raised to its run's doubt. */
   ratios: z.tuple([z.number().min(0), z.number().min(0)]).optional(),
+  /** The doubt of a run in which kernels never pause, if that is less than 1, which is the doubt of the host's time. */
+  busyDoubt: z.number().min(0).max(1).optional(),
   /** The model was given each kernel's measured time alone. */
   hasSoloTimes: z.literal(true).optional(),
 });

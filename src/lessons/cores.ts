@@ -1,7 +1,7 @@
 import { wavesOf } from '../analysis/baselines';
 import { isSwept, winnersAlong } from '../analysis/sweep-results';
 import { counted, formatMs, formatNumber, formatRatio } from '../base/format';
-import { timed } from '../questions/question';
+import { timed } from '../kernels/work';
 import { defineLesson, notYet, passed } from './lesson';
 import {
   inGroup,

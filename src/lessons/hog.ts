@@ -1,7 +1,7 @@
 import { greatest, max, sum } from 'd3';
 import { counted, formatMs } from '../base/format';
 import { coverageOf } from '../base/intervals';
-import { timed } from '../questions/question';
+import { timed } from '../kernels/work';
 import type { Repetition } from '../trace/trace';
 import { causeIn } from './causes';
 import { defineLesson, notYet, passed } from './lesson';

@@ -1,7 +1,7 @@
 import { soloRates } from '../analysis/baselines';
 import { formatMs, formatNumber, formatRatio } from '../base/format';
 import { kernelSpecSchema } from '../kernels/schema';
-import { timed } from '../questions/question';
+import { timed } from '../kernels/work';
 import { causeIn } from './causes';
 import { defineLesson, notYet, passed } from './lesson';
 import { inGroup, preset, read, unclear } from './reading';

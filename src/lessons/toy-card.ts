@@ -2,7 +2,7 @@ import { groups, max, range, sum } from 'd3';
 import { counted, formatMs, wordFor } from '../base/format';
 import { at } from '../base/lookup';
 import { type Experiment, parseExperiment } from '../experiment/schema';
-import { fixed } from '../questions/question';
+import { fixed } from '../kernels/work';
 import type { Trace } from '../trace/trace';
 import type { Scene } from './lesson';
 

@@ -1,7 +1,8 @@
 import { formatMs } from '../base/format';
+import { fixed } from '../kernels/work';
 import { API_NAMES } from '../trace/apis';
 import { nativeApiOf } from '../trace/contents';
-import { defineQuestion, fixed } from './question';
+import { defineQuestion } from './question';
 import { inDoubt, pointsBy, says } from './reading';
 import { trendOf } from './sweep-trend';
 

@@ -1,5 +1,6 @@
 import { counted, formatNumber } from '../base/format';
-import { defineQuestion, fixed } from './question';
+import { fixed } from '../kernels/work';
+import { defineQuestion } from './question';
 import { inDoubt, pointsBy, says } from './reading';
 import { describeTime, trendOf } from './sweep-trend';
 

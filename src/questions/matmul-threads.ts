@@ -1,4 +1,5 @@
-import { defineQuestion, timed } from './question';
+import { timed } from '../kernels/work';
+import { defineQuestion } from './question';
 import { didTheyOverlap } from './reading';
 
 export const matmulThreads = defineQuestion({

@@ -2,7 +2,8 @@ import { sum } from 'd3';
 import { hidesCopies, mostHideCopies } from '../analysis/verdict';
 import { formatMs } from '../base/format';
 import { lengthOf } from '../base/intervals';
-import { defineQuestion, fixed } from './question';
+import { fixed } from '../kernels/work';
+import { defineQuestion } from './question';
 import { inDoubt, says } from './reading';
 
 export const pipeline = defineQuestion({

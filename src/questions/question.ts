@@ -1,6 +1,7 @@
 import type { Cause } from '../analysis/delays/delay';
 import type { Sweep } from '../experiment/schema';
 import { type Experiment, type ExperimentInput, parseExperiment } from '../experiment/schema';
+import { timed } from '../kernels/work';
 import type { Answer, Reading } from './reading';
 import type { Toolkit } from './toolkits';
 
@@ -37,6 +38,4 @@ export function defineQuestion(
   return { recording, ...question, experiment };
 }
 
-export const timed = (targetMs: number) => ({ kind: 'time', targetMs }) as const;
-export const fixed = (amount: number) => ({ kind: 'fixed', amount }) as const;
 export const spin = (targetMs: number) => ({ kind: 'spin', work: timed(targetMs) }) as const;

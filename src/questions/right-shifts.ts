@@ -1,8 +1,9 @@
 import { rollup, sum } from 'd3';
 import { counted, formatMs } from '../base/format';
 import { coverageOf, lengthOf, union } from '../base/intervals';
+import { fixed } from '../kernels/work';
 import { jobsOf } from '../trace/jobs';
-import { defineQuestion, fixed } from './question';
+import { defineQuestion } from './question';
 import { says } from './reading';
 
 export const rightShifts = defineQuestion({

@@ -1,6 +1,7 @@
 import { counted, formatMs } from '../../base/format';
 import type { ModelAccuracy } from '../../experiment/gpu-settings';
 import type { Trace } from '../../trace/trace';
+import { likelyRangeOf } from '../likely-range';
 import { reportOf } from '../report';
 
 /** A total time this near to the measured one counts as right. */
@@ -22,16 +23,16 @@ export function expectedErrorOf(trace: Trace) {
   const { origin, accuracy } = trace;
   if (origin.kind !== 'model') return null;
   if (!accuracy)
-    return unknown('This model has not been checked against this card, so its error is unknown.');
-  const predictedMs = reportOf(trace).metrics.totalMs;
-  if (predictedMs < LONG_RUN_MS)
+    return unknown(
+      'This model has not been checked against this card on experiments like this one, so its error is unknown.',
+    );
+  const { metrics } = reportOf(trace);
+  if (metrics.totalMs < LONG_RUN_MS)
     return unknown(
       `Don’t rely on the model for a run of less than ${LONG_RUN_MS} ms. That is mostly the host’s time, which differs between machines.`,
     );
-  const { runs, right, nineInTenPercent: percent, ratios, hasSoloTimes } = accuracy;
-  const totalMs: [number, number] | null = ratios
-    ? [ratios[0] * predictedMs, ratios[1] * predictedMs]
-    : null;
+  const { runs, right, nineInTenPercent: percent, hasSoloTimes } = accuracy;
+  const totalMs = likelyRangeOf(metrics, accuracy);
   const text = [
     totalMs ? `Expect a total time of ${describeRange(totalMs)}.` : [],
     hasSoloTimes

@@ -42,7 +42,7 @@ export function describeNotice(notice: Notice): string {
     case 'ignored':
       return 'WebGPU has neither priorities nor a NULL stream, so every queue here was an ordinary one.';
     case 'old-fit':
-      return 'This fit was made before the lab measured transfers, memory and matrix kernels, so its times for those may be far off. Run the fit again.';
+      return 'This fit was made before the lab measured all the rates that the model now uses, so its times may be far off. Run the fit again.';
     case 'no-frames':
       return 'Only a run in a browser has a page, so this one says nothing about frames.';
     case 'left-out': {

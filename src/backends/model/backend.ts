@@ -3,6 +3,7 @@ import { runSync } from '../../base/task';
 import type { ModelledGpu } from '../../experiment/gpu-settings';
 import type { Experiment } from '../../experiment/schema';
 import type { KernelSpec } from '../../kernels/schema';
+import type { Plan } from '../../plan/plan';
 import type { Run } from '../../trace/trace';
 import type { Backend, LoadedPlan, Session } from '../backend';
 import { runSteps } from '../run';
@@ -10,9 +11,15 @@ import type { Progress } from '../run-log';
 import { Host } from './host';
 import { blocksOf, sizeKernel, soloMs } from './kernel-cost';
 import { Machine } from './machine';
-import { accuracyOf, isModelOf, settingsOf } from './profiles';
+import { accuracyOf, isModelOfRun, settingsOf } from './profiles';
 import { type SoloTimes, soloTimeIn, soloTimesOfRun } from './solo-times';
 import { traceOf } from './trace-of';
+
+/** A fit can't be checked on a script or on MPS, and it doesn't know what a user's WGSL costs. */
+const isLikeChecks = ({ kernels, hasMps }: Plan, hasSoloTimes: boolean) =>
+  kernels.length > 0 &&
+  !hasMps &&
+  (hasSoloTimes || kernels.every(({ spec }) => spec.kind !== 'custom'));
 
 /** The scheduler model of one GPU profile. It never waits, so its tasks can be run with `runSync`. */
 export function modelBackend(gpu: ModelledGpu, measured: SoloTimes = []): Backend {
@@ -32,9 +39,8 @@ export function modelBackend(gpu: ModelledGpu, measured: SoloTimes = []): Backen
     load(plan) {
       const machine = new Machine(settings, plan);
       const host = new Host(machine, plan);
-      const hasSoloTimes =
-        plan.kernels.length > 0 && plan.kernels.every(({ spec }) => soloTimeIn(measured, spec));
-      const accuracy = accuracyOf(gpu, hasSoloTimes);
+      const hasSoloTimes = plan.kernels.every(({ spec }) => soloTimeIn(measured, spec));
+      const accuracy = isLikeChecks(plan, hasSoloTimes) && accuracyOf(gpu, hasSoloTimes);
       let trace: ReturnType<LoadedPlan['trace']> = null;
       return {
         play() {
@@ -65,6 +71,6 @@ export function predictBeside(
   experiment: Experiment,
   onProgress?: (fraction: number) => void,
 ): Run {
-  const isOfCard = measured?.traces.every((trace) => isModelOf(experiment.gpu, trace));
-  return predict(experiment, onProgress, measured && isOfCard ? soloTimesOfRun(measured) : []);
+  const isUsed = measured && isModelOfRun(experiment.gpu, measured);
+  return predict(experiment, onProgress, isUsed ? soloTimesOfRun(measured) : []);
 }

@@ -58,6 +58,8 @@ abstract class BaseCommand {
   startMs = Number.NaN;
   endMs = Number.NaN;
   isExecuting = false;
+  /** Whether its thread has asked to be told of its end. */
+  isWatched = false;
   /** Fires as the command ends on the GPU. */
   readonly ended = new Signal();
   /** Fires when the host hears that the command has finished. */

@@ -12,11 +12,16 @@ export class CopyEngines {
   ) {}
 
   enqueue(copy: CopyCommand, onFinish: () => void): void {
-    const { copyEngines, copyGbPerSecond, pageableGbPerSecond } = this.settings;
-    const rate = copy.isPageable ? pageableGbPerSecond : copyGbPerSecond;
-    const engine = copyEngines === 2 ? copy.direction : 'in';
+    const engine = this.settings.copyEngines === 2 ? copy.direction : 'in';
     copy.startMs = Math.max(this.simulation.nowMs, this.freeAtMs[engine]);
-    this.freeAtMs[engine] = snap(copy.startMs + copy.bytes / rate / 1e6);
+    this.freeAtMs[engine] = snap(copy.startMs + this.msOf(copy));
     this.simulation.after(this.freeAtMs[engine] - this.simulation.nowMs, onFinish);
+  }
+
+  private msOf({ bytes, direction, isPageable }: CopyCommand): number {
+    const { copyGbPerSecond, pageableGbPerSecond, pageableDownFactor, stagingMs } = this.settings;
+    if (!isPageable || bytes === 0) return bytes / copyGbPerSecond / 1e6;
+    const rate = pageableGbPerSecond * (direction === 'out' ? pageableDownFactor : 1);
+    return stagingMs + bytes / rate / 1e6;
   }
 }

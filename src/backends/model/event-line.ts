@@ -25,7 +25,8 @@ export class EventLine {
     const own = [...this.unreported].filter((command) => command.stream === stream);
     const last = own.at(-1);
     if (!last || stream.kind === 'out-of-order') return;
-    if (awaited ? last.seenDone !== awaited : own.length > 1) return;
+    if (awaited ? last.seenDone !== awaited : own.filter(({ isWatched }) => isWatched).length > 1)
+      return;
     last.ended.onFire(() => {
       for (const command of own) this.report(command);
     });

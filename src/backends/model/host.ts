@@ -1,4 +1,3 @@
-import { sum } from 'd3';
 import { at, valueAt } from '../../base/lookup';
 import { shapeOf } from '../../kernels';
 import type { Dispatch, Job, Operation, OperationOf, Plan } from '../../plan/plan';
@@ -9,6 +8,8 @@ import type { Unnumbered } from '../../trace/numbering';
 import type { HostSpan, TraceJob } from '../../trace/trace';
 import type { Blocks, Command, Stream } from './commands';
 import { CopyCommand, EventWait, KernelCommand } from './commands';
+import { msToMove } from './driver';
+import { EventLoop } from './event-loop';
 import { blocksOf, soloMs } from './kernel-cost';
 import { Barrier, Semaphore } from './locks';
 import type { Machine } from './machine';
@@ -19,6 +20,7 @@ import { Signal, snap } from './simulation';
 interface ThreadState extends ThreadView {
   index: number;
   streams: Stream[];
+  loop: EventLoop;
   events: Map<number, Signal>;
   /** For each record and copy operation, the command whose end fires its event. */
   marks: Map<number, Command>;
@@ -55,6 +57,7 @@ export class Host {
       const thread = {
         index,
         streams,
+        loop: new EventLoop(),
         events: new Map(),
         marks: new Map(),
         encoded: [],
@@ -62,9 +65,9 @@ export class Host {
         inbox: [],
         now: () => machine.nowMs,
       };
-      machine.simulation
-        .spawn(this.run(thread, unfold(program, plan.kernels, thread)))
-        .onFire(() => machine.retire(index));
+      machine.simulation.spawn(
+        thread.loop.run(this.run(thread, unfold(program, plan.kernels, thread))),
+      );
       return thread;
     });
   }
@@ -82,14 +85,14 @@ export class Host {
     const fires = (signal: Signal) => thread.events.set(operation.id, signal);
     switch (operation.kind) {
       case 'pause':
-        return [operation.from === 'release' ? operation.ms - machine.nowMs : operation.ms];
+        return thread.loop.await(operation.ms - (operation.from === 'release' ? machine.nowMs : 0));
       case 'work':
-        return [operation.ms];
+        return thread.loop.await(operation.ms);
       case 'request':
         for (const job of operation.jobs) this.request(thread, job);
         return [];
       case 'take-permit':
-        return [...this.block(thread, this.semaphore.acquire()), machine.settings.messageMs];
+        return this.takePermit(thread);
       case 'return-permit':
         this.semaphore.release();
         return [];
@@ -102,12 +105,8 @@ export class Host {
         return this.flush(thread, operation.queue);
       case 'record':
         return this.record(thread, operation);
-      case 'copy': {
-        const copy = this.copyFor(thread, operation);
-        thread.marks.set(operation.id, copy);
-        fires(copy.seenDone);
-        return copy.isPageable ? this.copyAtOnce(thread, copy) : machine.submit([copy]);
-      }
+      case 'copy':
+        return this.copy(thread, operation);
       case 'queue-wait': {
         const stream = at(machine.streams, operation.queue);
         const awaited = valueAt(thread.marks, operation.event);
@@ -116,7 +115,7 @@ export class Host {
         return machine.submit([new EventWait(stream, awaited)]);
       }
       case 'wait':
-        return this.wait(thread, operation.event);
+        return this.wait(thread, operation);
       case 'callback':
         fires(machine.simulation.spawn(this.after(thread, operation)));
         return [];
@@ -124,8 +123,7 @@ export class Host {
         return this.span(thread, operation);
       case 'call':
         fires(new Signal());
-        this.call(thread, operation);
-        return [];
+        return this.call(thread, operation);
       case 'listen': {
         const called = new Signal();
         thread.called = called;
@@ -150,26 +148,35 @@ export class Host {
     }
   }
 
-  private call(
-    { index: client }: ThreadState,
-    { id: event, jobs, service }: OperationOf<'call'>,
-  ): void {
-    const { machine } = this;
-    const receiver = at(this.threads, service);
-    at(machine.cores, service).after(machine.settings.messageMs, () => {
-      receiver.inbox.push({ client, event, arrivedMs: machine.nowMs, jobs });
-      receiver.called.fire();
-    });
+  private *takePermit(thread: ThreadState): Process {
+    yield* this.block(thread, this.semaphore.acquire());
+    yield* thread.loop.await(this.machine.settings.permitMs);
   }
 
-  private *reply({ index }: ThreadState, { calls }: OperationOf<'reply'>): Process {
+  private *call(thread: ThreadState, { id: event, jobs, service }: OperationOf<'call'>): Process {
     const { machine } = this;
-    for (const { client, event, jobs } of calls) {
-      if (machine.settings.messageMs > 0)
-        yield at(machine.cores, index).take(machine.settings.messageMs);
-      for (const job of this.traced(jobs)) job.doneMs = machine.nowMs;
-      valueAt(at(this.threads, client).events, event).fire();
-    }
+    const receiver = at(this.threads, service);
+    yield* this.post(thread, this.copiedBytes(jobs, 'in'), () =>
+      receiver.loop.onceIdle(() => {
+        receiver.inbox.push({ client: thread.index, event, arrivedMs: machine.nowMs, jobs });
+        receiver.called.fire();
+      }),
+    );
+  }
+
+  private *reply(thread: ThreadState, { calls }: OperationOf<'reply'>): Process {
+    for (const { client, event, jobs } of calls)
+      yield* this.post(thread, this.copiedBytes(jobs, 'out'), () => {
+        for (const job of this.traced(jobs)) job.doneMs = this.machine.nowMs;
+        valueAt(at(this.threads, client).events, event).fire();
+      });
+  }
+
+  /** Sends a message to another thread. A browser's threads share no memory, so the data is copied into it. */
+  private *post({ index }: ThreadState, bytes: number, onArrival: () => void): Process {
+    const { settings, cores, simulation } = this.machine;
+    yield at(cores, index).take(settings.messageMs + msToMove(bytes, settings.messageGbPerSecond));
+    simulation.after(settings.wakeMs, onArrival);
   }
 
   private *launchReplayed(
@@ -188,37 +195,58 @@ export class Host {
     yield* this.machine.submit([command]);
   }
 
-  private wait(thread: ThreadState, event: number): Signal[] {
+  private wait(thread: ThreadState, { event, spins }: OperationOf<'wait'>): Process {
     const signal = valueAt(thread.events, event);
     const blocked = this.block(thread, signal);
     for (const stream of thread.streams)
-      this.machine.noteWait(stream, thread.marks.has(event) ? signal : null);
+      this.machine.noteWait(stream, thread.marks.has(event) ? signal : null, !!spins);
     return blocked;
   }
 
-  private block({ streams }: ThreadState, signal: Signal): Signal[] {
+  private block({ streams, loop }: ThreadState, signal: Signal): Process {
     for (const stream of streams) this.machine.flush(stream);
-    return [signal];
+    return loop.await(signal);
   }
 
   private *record(thread: ThreadState, { id, queue }: OperationOf<'record'>): Process {
     const last = valueAt(this.lastFlushed, queue);
     const jobs = valueAt(this.unrecorded, queue).splice(0);
     yield this.machine.recordMs(queue);
-    thread.marks.set(id, last);
-    thread.events.set(id, last.seenDone);
+    this.watch(thread, id, last);
     this.noteWhenSeen(last.seenDone, 'doneMs', thread, jobs);
   }
 
-  /** The driver stages a pageable copy itself, and returns only when it is through. */
-  private *copyAtOnce(thread: ThreadState, copy: CopyCommand): Process {
-    yield* this.machine.submit([copy]);
-    yield* this.block(thread, copy.seenDone);
+  private watch({ marks, events }: ThreadState, event: number, command: Command): void {
+    command.isWatched = true;
+    marks.set(event, command);
+    events.set(event, command.seenDone);
+  }
+
+  /** A browser copies a dispatch at a time, and the native threads a job at a time. */
+  private *copy(thread: ThreadState, operation: OperationOf<'copy'>): Process {
+    const { machine } = this;
+    const { api } = machine.settings;
+    const { id, direction, dispatches } = operation;
+    const parts = (api === 'webgpu' ? dispatches : dispatches.flat().map((job) => [job])).filter(
+      (jobs) => this.copiedBytes(jobs, direction) > 0,
+    );
+    // With nothing to copy, the thread still waits for its stream.
+    if (parts.length === 0) parts.push(at(dispatches, 0));
+    for (const jobs of parts) {
+      const copy = this.copyFor(thread, operation, jobs);
+      if (jobs === parts.at(-1)) this.watch(thread, id, copy);
+      yield* machine.submit([copy]);
+      // CUDA stages a pageable copy within the call, so not even the thread's callbacks run meanwhile.
+      if (api === 'cuda' && copy.isPageable && copy.bytes > 0) {
+        for (const stream of thread.streams) machine.flush(stream);
+        yield copy.seenDone;
+      }
+    }
   }
 
   private *after(thread: ThreadState, { event, operations }: OperationOf<'callback'>): Process {
     yield valueAt(thread.events, event);
-    yield* this.run(thread, operations);
+    yield* thread.loop.run(this.run(thread, operations));
   }
 
   private *span(thread: ThreadState, { name, operations }: OperationOf<'span'>): Process {
@@ -244,12 +272,14 @@ export class Host {
   private noteWhenSeen(
     seen: Signal,
     field: 'doneMs' | 'readBackMs',
-    { index }: ThreadState,
+    { index, loop }: ThreadState,
     jobs: TraceJob[],
   ): void {
-    seen.onFire(() => {
-      for (const job of jobs) if (job.thread === index) job[field] = this.machine.nowMs;
-    });
+    seen.onFire(() =>
+      loop.onceIdle(() => {
+        for (const job of jobs) if (job.thread === index) job[field] = this.machine.nowMs;
+      }),
+    );
   }
 
   private traced = (jobs: Job[]) => jobs.map((job) => valueAt(this.jobs, keyOf(job)));
@@ -295,20 +325,25 @@ export class Host {
     return kernel;
   }
 
+  private copiedBytes(jobs: Job[], direction: CopyCommand['direction']): number {
+    const { uploads, downloads, ...kernel } = kernelIn(this.plan.kernels, jobs);
+    const { inputWords, outputWords } = shapeOf(kernel);
+    const words = direction === 'in' ? uploads && inputWords : downloads && outputWords;
+    return 4 * jobs.length * (words || 0);
+  }
+
   private copyFor(
     thread: ThreadState,
-    { queue, direction, dispatches }: OperationOf<'copy'>,
+    { queue, direction }: OperationOf<'copy'>,
+    jobs: Job[],
   ): CopyCommand {
-    const jobs = dispatches.flat();
-    const side = direction === 'in' ? 'inputWords' : 'outputWords';
-    const words = sum(jobs, ({ kernel }) => shapeOf(at(this.plan.kernels, kernel))[side]);
     const isPageable = kernelIn(this.plan.kernels, jobs).hostMemory === 'pageable';
     const label = `${at(this.plan.threads, thread.index).label}’s ${direction === 'in' ? 'upload' : 'download'}`;
     const copy = new CopyCommand(
       at(this.machine.streams, queue),
       label,
       direction,
-      4 * words,
+      this.copiedBytes(jobs, direction),
       isPageable,
     );
     if (direction === 'out')

@@ -28,7 +28,8 @@ const RANKED_WAVES = 2;
  * its four schedulers.
  */
 const RANK_SHARE = 0.3;
-const SAMPLED_WAVES = 4;
+/** Where turns end between blocks, a block's length matters. */
+const SAMPLED_WAVES = { instruction: 4, block: 16 };
 const LIKE_SPIN: Demands = { load: 1, registers: 16, coldFactor: 1 };
 
 /** How many such blocks the GPU holds at once. Refuses a block that no unit could ever take. */
@@ -85,8 +86,8 @@ function rankedSpan(blocks: Blocks, settings: GpuSettings): number {
 export type SampledGpu = GpuSettings & { sampledShare?: number };
 
 /** Leaves out whole waves from the middle. The blocks that stay are lengthened to the kernel's time. */
-function sampleOf(blocks: number, resident: number): number {
-  const spareWaves = Math.max(0, Math.ceil(blocks / resident) - SAMPLED_WAVES);
+function sampleOf(blocks: number, resident: number, { preemption }: GpuSettings): number {
+  const spareWaves = Math.max(0, Math.ceil(blocks / resident) - SAMPLED_WAVES[preemption]);
   return Math.ceil(blocks) - spareWaves * resident;
 }
 
@@ -114,7 +115,7 @@ function costedBlocks(kernel: SizedKernel, settings: SampledGpu): Blocks {
     count:
       sampledShare === undefined
         ? count
-        : sampleOf(count * sampledShare, residentBlocks(footprint, settings)),
+        : sampleOf(count * sampledShare, residentBlocks(footprint, settings), settings),
     load: blockLoad,
     ...(settings.blockPace === 'ranked' &&
       !hasBarriers && {

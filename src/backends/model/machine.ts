@@ -65,14 +65,10 @@ export class Machine {
       for (const stream of sharers) this.contexts.set(stream, context);
     }
     // A browser has one driver, whatever its threads stand for.
-    const processOf = ({ thread }: Stream) =>
-      settings.api === 'webgpu' || at(threads, thread).process;
-    for (const sharers of group(this.streams, processOf).values()) {
-      const driver = new Driver(
-        settings,
-        this.simulation,
-        new Set(sharers.map(({ thread }) => thread)),
-      );
+    const driverOf = ({ thread }: Stream) =>
+      settings.api === 'webgpu' || at(threads, thread).context;
+    for (const sharers of group(this.streams, driverOf).values()) {
+      const driver = new Driver(settings, this.simulation);
       for (const stream of sharers) this.drivers.set(stream, driver);
     }
   }
@@ -95,26 +91,31 @@ export class Machine {
       this.commands.push(command);
     }
     if (commands.some((command) => command instanceof KernelCommand)) first.stream.submits++;
-    const furtherMs = (commands.length - 1) * this.settings.kernelCostMs;
-    yield first.stream.core.take(this.callMs(first) + furtherMs);
-    for (const command of commands) command.stream.unflushed.push(command);
-    if (this.settings.flush === 'at-submit') this.flush(first.stream);
+    const { stream } = first;
+    const driver = valueAt(this.drivers, stream);
+    const { api, flush, kernelCostMs } = this.settings;
+    for (const command of commands) {
+      driver.expect(command);
+      yield stream.core.take(
+        command === first ? this.callMs(first) : kernelCostMs * driver.contentionFor(stream),
+      );
+      stream.unflushed.push(command);
+      // Only a browser has a submit that is one call.
+      if (flush === 'at-submit' && (api !== 'webgpu' || command === commands.at(-1)))
+        this.flush(stream);
+    }
   }
 
   /** How long a queue's thread takes from now to record an event. */
   recordMs(queue: number): number {
     const stream = at(this.streams, queue);
-    return stream.core.take(this.settings.eventCostMs * valueAt(this.drivers, stream).contention);
+    return stream.core.take(
+      this.settings.eventCostMs * valueAt(this.drivers, stream).contentionFor(stream),
+    );
   }
 
-  noteWait(stream: Stream, awaited: Signal | null): void {
-    valueAt(this.drivers, stream).noteWait(stream, awaited);
-  }
-
-  /** The thread makes no more calls. */
-  retire(thread: number): void {
-    const stream = this.streams.find((each) => each.thread === thread);
-    if (stream) valueAt(this.drivers, stream).callers.delete(thread);
+  noteWait(stream: Stream, awaited: Signal | null, spins: boolean): void {
+    valueAt(this.drivers, stream).noteWait(stream, awaited, spins);
   }
 
   run(): void {
@@ -140,7 +141,8 @@ export class Machine {
     const earlier = valueAt(this.calls, command.stream.thread);
     this.calls.set(command.stream.thread, earlier + 1);
     const costOf = (ms: number) =>
-      firstCallMs / 2 ** earlier + ms * valueAt(this.drivers, command.stream).contention;
+      firstCallMs / 2 ** earlier +
+      ms * valueAt(this.drivers, command.stream).contentionFor(command.stream);
     if (!(command instanceof CopyCommand)) return costOf(submitCostMs);
     if (command.bytes === 0) return costOf(this.settings.eventCostMs);
     const handedBytes = command.direction === 'in' ? command.bytes : 0;

@@ -131,7 +131,16 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
   pageableGbPerSecond: {
     name: 'Pageable rate',
     unit: 'GB/s',
-    meaning: 'The rate of a copy from or to memory that isn’t pinned.',
+    meaning: 'The rate of an upload from memory that isn’t pinned.',
+  },
+  pageableDownFactor: {
+    name: 'Pageable download',
+    meaning: 'How many times as fast as that a download into such memory is.',
+  },
+  stagingMs: {
+    name: 'Pageable start',
+    unit: 'ms',
+    meaning: 'What such a copy takes besides, however small it is.',
   },
   copyPath: {
     name: 'Copies queue',
@@ -162,7 +171,7 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
   rivalShare: {
     name: 'Lock contention',
     meaning:
-      'How much longer a call takes for each other busy thread of the process. At 0.5, two such threads double it.',
+      'How much longer a call takes for each other thread of its context that has work in flight. At 0.5, two such threads double it.',
   },
   firstCallMs: {
     name: 'First call',
@@ -173,8 +182,22 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
   messageMs: {
     name: 'Message',
     unit: 'ms',
-    meaning:
-      'What it costs a service to take a call or to answer one, and a thread to get a permit.',
+    meaning: 'What it costs a thread to call a service, and the service to answer.',
+  },
+  messageGbPerSecond: {
+    name: 'Message’s rate',
+    unit: 'GB/s',
+    meaning: 'The rate at which a job’s data is copied into a message. 0 if threads share memory.',
+  },
+  wakeMs: {
+    name: 'Message’s delay',
+    unit: 'ms',
+    meaning: 'From when a message is sent until its thread has woken up and read it.',
+  },
+  permitMs: {
+    name: 'Permit',
+    unit: 'ms',
+    meaning: 'From when a semaphore has a permit for a thread until the thread goes on.',
   },
   threadCopyGbPerSecond: {
     name: 'Thread’s rate up',
@@ -195,7 +218,8 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
   driverCallMs: {
     name: 'Driver’s time',
     unit: 'ms',
-    meaning: 'What one call costs the driver, which serves a process’s threads one at a time.',
+    meaning:
+      'What one call costs the driver, which serves a context’s threads one at a time. A browser has one driver for all.',
   },
   handOverMs: {
     name: 'Hand-over',
@@ -238,7 +262,8 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
   rivalLagMs: {
     name: 'Lag for each rival',
     unit: 'ms',
-    meaning: 'How much later a thread hears of it for each other busy thread of the process.',
+    meaning:
+      'How much later a thread hears of it for each other thread of its context that has work in flight.',
   },
   eventOrder: {
     name: 'Events report',

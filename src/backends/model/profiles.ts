@@ -8,7 +8,7 @@ import {
 } from '../../experiment/gpu-settings';
 import { ASSUMED_RATES } from '../../kernels/rates';
 import { API_NAMES, type MeasuredApi } from '../../trace/apis';
-import type { Trace } from '../../trace/trace';
+import type { Run, Trace } from '../../trace/trace';
 import { ASSUMED_SETTINGS } from './assumed';
 import cuda from './h200/cuda.json';
 import opencl from './h200/opencl.json';
@@ -147,8 +147,9 @@ export function nameOf(gpu: ModelledGpu): string {
   return gpu.name ? `${gpu.name}, ${gpu.profile === 'fitted' ? 'fitted' : 'as described'}` : name;
 }
 
+/** Every fit of today has this rate, which is the newest. */
 export const isOldFit = ({ profile, settings }: ModelledGpu) =>
-  profile === 'fitted' && settings.naiveStepCost === undefined;
+  profile === 'fitted' && settings.wakeMs === undefined;
 
 export const checksumOf = (settings: ModelledGpu['settings']) =>
   crc32.str(JSON.stringify(settings, Object.keys(settings).sort()));
@@ -156,7 +157,7 @@ export const checksumOf = (settings: ModelledGpu['settings']) =>
 /** The fit that a profile is. With a changed setting it no longer describes the measured card, and is none. */
 function fitOf(gpu: ModelledGpu): ModelledGpu | undefined {
   if (gpu.profile === 'fitted')
-    return gpu.checked?.checksum === checksumOf(gpu.settings) ? gpu : undefined;
+    return !isOldFit(gpu) && gpu.checked?.checksum === checksumOf(gpu.settings) ? gpu : undefined;
   return isAdjusted(gpu) ? undefined : PROFILES[gpu.profile].fit;
 }
 
@@ -176,3 +177,6 @@ export function isModelOf(gpu: ModelledGpu, { origin, adapters }: Trace): boolea
     origin.backend === card?.api && adapters.every(({ name }) => name.slice(0, 100) === card.name)
   );
 }
+
+export const isModelOfRun = (gpu: ModelledGpu, { traces }: Run) =>
+  traces.every((trace) => isModelOf(gpu, trace));

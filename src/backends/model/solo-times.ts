@@ -31,12 +31,17 @@ export const soloTimesOf = ({
 /** Those of every trace of a measured run. */
 export function soloTimesOfRun(run: Run): SoloTimes {
   const { experiment, traces, before } = run;
+  const [first] = traces;
+  const firstPoint = first && experimentOf(run, first);
   const of = (each: Experiment | null, trace: Trace | undefined) =>
     each && trace ? soloTimesOf({ experiment: each, trace }) : [];
   return [
     ...traces.flatMap((trace) => of(experimentOf(run, trace), trace)),
     ...of(experiment && controlOf(experiment), before),
-    // A sweep first sizes the kernels as they were asked for, and all its points keep those amounts.
-    ...of(experiment, traces[0]),
+    // A sweep first sizes the timed kernels as they were asked for, and its points keep only those amounts.
+    ...of(experiment, first).filter(
+      ({ spec }, group) =>
+        spec.work.kind === 'time' && firstPoint?.groups[group]?.kernel.work.kind === 'fixed',
+    ),
   ].filter(({ ms }) => ms > 0);
 }

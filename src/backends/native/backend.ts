@@ -94,6 +94,14 @@ export class NativeBackend implements Backend {
     const session = measuringSession(threads, { load, describe }, this.calibrations, observer);
     return {
       ...session,
+      compile: (kernels) =>
+        threads.await(
+          Promise.allSettled(
+            kernels.map(({ queue, spec }) =>
+              at(threads.workers, at(layout.queues, queue).thread).thread.compile(spec),
+            ),
+          ),
+        ),
       size(queue, spec, ceiling) {
         if (!portOf(spec))
           throw new InputError(

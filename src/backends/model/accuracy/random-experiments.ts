@@ -4,6 +4,7 @@ import { MIB } from '../../../experiment/limits';
 import type { Experiment, ExperimentInput } from '../../../experiment/schema';
 import { parseExperiment } from '../../../experiment/schema';
 import { mix } from '../../../kernels/job-data';
+import { fixed, timed } from '../../../kernels/work';
 
 /** Roughly how fast a device is. It only keeps an experiment short there. */
 export interface Speed {
@@ -60,8 +61,6 @@ function kernelOf({ oneOf, between, whole }: Dice, speed: Speed, jobs: number, m
   const targetMs = Number(
     Math.min(KERNEL_MS.most, Math.max(KERNEL_MS.least, shareMs)).toPrecision(2),
   );
-  const timed = { kind: 'time', targetMs } as const;
-  const fixed = (amount: number) => ({ kind: 'fixed', amount: Math.ceil(amount) }) as const;
   const [scale, mostSide] = [scaleOf(speed), Math.sqrt(mostBytes / 4)];
   const workgroupSize = Math.min(speed.workgroupSize, oneOf(64, 256));
   const kib = whole(512 * scale, mostBytes / 1024);
@@ -71,7 +70,7 @@ function kernelOf({ oneOf, between, whole }: Dice, speed: Speed, jobs: number, m
       const most = Math.min(MOST_WORKGROUPS * scale, mostBytes / 4 / size);
       const workgroups = whole(1, Math.max(1, most));
       const crowding = Math.max(1, (workgroups * size) / speed.parallelThreads);
-      const work = oneOf(timed, fixed((targetMs * speed.iterationsPerMs) / crowding));
+      const work = oneOf(timed(targetMs), fixed((targetMs * speed.iterationsPerMs) / crowding));
       return { kind: 'spin', workgroupSize: size, workgroups, work } as const;
     }
     case 'matmul': {
@@ -82,7 +81,10 @@ function kernelOf({ oneOf, between, whole }: Dice, speed: Speed, jobs: number, m
         tiled: method === 'tiled',
         workgroupSize,
         workgroupWidth: workgroupSize === 256 ? 16 : 8,
-        work: side > mostSide ? fixed(whole(mostSide / 4, mostSide)) : oneOf(timed, fixed(side)),
+        work:
+          side > mostSide
+            ? fixed(whole(mostSide / 4, mostSide))
+            : oneOf(timed(targetMs), fixed(side)),
       } as const;
     }
     case 'bandwidth':

@@ -24,6 +24,8 @@ const LIKE_AN_H200 = [
   'rivalShare',
   'firstCallMs',
   'messageMs',
+  'wakeMs',
+  'permitMs',
   'launchLatencyMs',
   'handOverMs',
   'noticeLagMs',

@@ -19,7 +19,7 @@ import { profileFrom } from './solve';
  * Random experiments are measured until the fit is `untilMs` old, so that all of it takes 30 s on a GPU.
  * A slow device takes longer, as fewer than `least` would say too little.
  */
-const FITTED_TO = { firstSeed: 1, least: 6, most: 24, untilMs: 13_000 };
+const FITTED_TO = { firstSeed: 1, least: 0, most: 24, untilMs: 15_000 };
 const CHECKED_ON = { firstSeed: 1001, least: 12, most: 24, untilMs: 27_000 };
 /** How far the progress bar is as each stage ends. */
 const DONE = { probes: 0.35, random: 0.5, solving: 0.6, checks: 1 };
@@ -78,9 +78,11 @@ export async function fitProfile(
     if (measured) (isOfKernels ? kernels : runs).push(measured);
   }
   onProgress({ label: 'Finding what runs together', fraction: DONE.probes });
-  const { contexts, streams, outOfOrder } = ruleProbes(api);
+  const { contexts, slices, events, streams, outOfOrder } = ruleProbes(speed, resident, api);
   const ofRules = {
     contexts: await sample(contexts),
+    slices: await sample(slices),
+    ...(events && { events: await sample(events) }),
     ...(streams && { streams: await sample(streams) }),
     ...(outOfOrder && { outOfOrder: await sample(outOfOrder) }),
   };
@@ -92,7 +94,10 @@ export async function fitProfile(
   ): Promise<Sample[]> {
     const found: Sample[] = [];
     for (let seed = firstSeed; seed < firstSeed + 4 * most; seed++) {
-      const inTime = Math.min(found.length / least, (performance.now() - startMs) / untilMs);
+      const inTime = Math.min(
+        least === 0 ? 1 : found.length / least,
+        (performance.now() - startMs) / untilMs,
+      );
       const share = Math.max(found.length / most, inTime);
       if (share >= 1) break;
       show(share);

@@ -1,73 +1,75 @@
 import { sum } from 'd3';
-import QuickLru from 'quick-lru';
 import type { GpuSettings } from '../../../experiment/gpu-settings';
+import { leastSquares } from './least-squares';
 import type { Sample } from './measurements';
 import { Replica } from './replica';
-import { descend, eachOf, type Move, type Rate } from './search';
+import { descend, type Rate } from './search';
 
 /** How one kind of API is modelled. */
 interface HostKind {
   rules: Partial<GpuSettings>;
-  /** The search starts from these, which are of the size seen on an H200. */
-  callRates: Partial<Record<Rate, number>>;
-  copyRates: Partial<Record<Rate, number>>;
-  /** Rates that a run shows mostly as their sum, or their product. */
-  trades: Move[];
+  /** The search starts from these, scaled to the host. They are of the size seen on a server. */
+  rates: Partial<Record<Rate, number>>;
 }
 
 const NATIVE: HostKind = {
   rules: {},
-  callRates: {
-    handOverMs: 0.01,
-    submitCostMs: 0.005,
-    kernelCostMs: 0.005,
+  rates: {
+    submitCostMs: 0.02,
+    kernelCostMs: 0.01,
+    copyCostMs: 0.01,
     eventCostMs: 0.005,
-    rivalShare: 0.5,
+    rivalShare: 0.2,
     firstCallMs: 0.05,
+    messageMs: 0.03,
+    wakeMs: 0.15,
+    permitMs: 0.01,
     launchLatencyMs: 0.005,
     driverCallMs: 0.002,
+    handOverMs: 0.01,
     noticeLagMs: 0.01,
     rivalLagMs: 0.005,
-    messageMs: 0.05,
+    copyGbPerSecond: 40,
+    pageableGbPerSecond: 7,
+    pageableDownFactor: 1.3,
+    stagingMs: 0.02,
   },
-  copyRates: { copyGbPerSecond: 20, pageableGbPerSecond: 5, copyCostMs: 0.01 },
-  trades: [{ up: ['rivalShare'], down: ['submitCostMs', 'eventCostMs', 'copyCostMs'] }],
 };
 
 const BROWSER: HostKind = {
   rules: { copyPath: 'turn' },
-  callRates: {
-    pollMs: 1.1,
-    driverCallMs: 0.08,
-    launchLatencyMs: 0.15,
-    firstLookMs: 0.1,
-    noticeLagMs: 0.15,
-    handOverMs: 0.02,
+  rates: {
     submitCostMs: 0.02,
     kernelCostMs: 0.01,
     eventCostMs: 0.01,
+    firstCallMs: 0.15,
+    messageMs: 0.05,
+    messageGbPerSecond: 1.5,
+    wakeMs: 0.2,
+    permitMs: 0.5,
+    launchLatencyMs: 0.15,
+    driverCallMs: 0.06,
+    handOverMs: 0.02,
+    pollMs: 1.1,
+    firstLookMs: 0.08,
+    noticeLagMs: 0.25,
     rivalLagMs: 0.01,
-    messageMs: 0.1,
-  },
-  copyRates: {
-    threadCopyGbPerSecond: 3,
-    stagedUpGbPerSecond: 3,
-    threadDownGbPerSecond: 2,
-    stagedDownGbPerSecond: 2,
     copyGbPerSecond: 20,
-    downloadBufferMs: 0.5,
+    threadCopyGbPerSecond: 3,
+    stagedUpGbPerSecond: 5,
+    threadDownGbPerSecond: 1.5,
+    stagedDownGbPerSecond: 2,
+    downloadBufferMs: 0.25,
   },
-  trades: [
-    { up: ['threadCopyGbPerSecond'], down: ['stagedUpGbPerSecond'] },
-    { up: ['threadDownGbPerSecond'], down: ['stagedDownGbPerSecond'] },
-  ],
 };
 
 /** In a browser every run with two threads shows how contexts take turns. */
 const TURN_RATES: Rate[] = ['switchMs', 'timeSliceMs', 'coldFactor'];
+/** These are set by timers, and not by the host's speed. */
+const TIMERS: Rate[] = ['pollMs', 'switchMs', 'timeSliceMs'];
+const PULL = { timer: 1, other: 0.15 };
 /** Another rule has to explain the measurements this much better, so that noise doesn't choose it. */
 const CLEAR_GAIN = 0.01;
-const PULL = 0.02;
 
 /** Finds the costs of calls and copies, with which the model gives these experiments their times. */
 export function fitHostRates(
@@ -75,35 +77,40 @@ export function fitHostRates(
   samples: Sample[],
   knowsEngines: boolean,
 ): GpuSettings {
-  const { rules, callRates, copyRates, trades } = gpu.api === 'webgpu' ? BROWSER : NATIVE;
+  const { rules, rates } = gpu.api === 'webgpu' ? BROWSER : NATIVE;
   const replicas = samples.map((sample) => new Replica(sample));
-  const misfitWhere = (hasCopies: boolean, settings: GpuSettings) =>
-    sum(replicas, (each) => (each.hasCopies === hasCopies ? each.misfit(settings) : 0));
-  const withoutCopies = new QuickLru<string, number>({ maxSize: 8 });
-  function misfit(settings: GpuSettings): number {
-    // A submit holds one kernel, and so can't cost less than one.
-    if (settings.submitCostMs < settings.kernelCostMs) return Number.POSITIVE_INFINITY;
-    const key = JSON.stringify({ ...settings, ...copyRates });
-    const known = withoutCopies.get(key) ?? misfitWhere(false, settings);
-    withoutCopies.set(key, known);
-    return known + misfitWhere(true, settings);
-  }
+  // A submit holds one kernel, and so can't cost less than one.
+  const sound = (settings: GpuSettings) => ({
+    ...settings,
+    kernelCostMs: Math.min(settings.kernelCostMs, settings.submitCostMs),
+  });
+  const residuals = (settings: GpuSettings) =>
+    replicas.flatMap((each) => each.residuals(sound(settings)));
+  const misfit = (settings: GpuSettings) => sum(residuals(settings), (each) => each ** 2);
 
-  const moves: Move[] = [
-    ...eachOf(...(Object.keys({ ...copyRates, ...callRates }) as Rate[])),
-    ...eachOf(...(gpu.contexts === 'per-thread' ? TURN_RATES : [])),
-    ...trades,
-    { up: ['submitCostMs', 'kernelCostMs'] },
-  ];
-  const start = { ...gpu, ...rules, ...callRates, ...copyRates };
-  let rough = descend(start, { moves, factors: [2], misfit, pull: PULL });
+  const names = [
+    ...Object.keys(rates),
+    ...(gpu.contexts === 'per-thread' ? TURN_RATES : []),
+  ] as Rate[];
+  const allIn = (unit: string) => ({
+    up: names.filter((name) => name.endsWith(unit) && !TIMERS.includes(name)),
+  });
+  const scaled = descend(
+    { ...gpu, ...rules, ...rates },
+    { moves: [allIn('Ms'), allIn('GbPerSecond')], factors: [1.5, 1.2], misfit, pull: 0 },
+  );
   const ways: Partial<GpuSettings>[] = [
     gpu.api === 'opencl' ? { barStart: 'reached' } : {},
     gpu.api === 'webgpu' || knowsEngines ? {} : { copyEngines: 2 },
   ];
+  let start = scaled;
   for (const way of ways) {
-    const tried = { ...rough, ...way };
-    if (misfit(tried) < (1 - CLEAR_GAIN) * misfit(rough)) rough = tried;
+    const tried = { ...start, ...way };
+    if (misfit(tried) < (1 - CLEAR_GAIN) * misfit(start)) start = tried;
   }
-  return descend(rough, { moves, factors: [1.5, 1.2, 1.08], misfit, pull: PULL });
+  const pulls = names.map((name) => ({
+    name,
+    pull: PULL[TIMERS.includes(name) ? 'timer' : 'other'],
+  }));
+  return sound(leastSquares(start, pulls, residuals));
 }

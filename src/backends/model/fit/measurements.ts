@@ -13,8 +13,10 @@ export interface Sample {
 export interface Measurements {
   api: MeasuredApi;
   limits: Pick<AdapterLimits, 'workgroupSize' | 'workgroupBytes' | 'makeUp'>;
-  /** Each of these three has a few long kernels of one workgroup, which only a rule can keep apart. */
+  /** Each of these has a few long kernels, whose times show one rule. */
   contexts: Sample;
+  slices: Sample;
+  events?: Sample;
   streams?: Sample;
   outOfOrder?: Sample;
   /** Only their kernels' times alone are used. */

@@ -1,8 +1,8 @@
-import { greatest, groups, max, mean, median, sort } from 'd3';
+import { mean, median, sort } from 'd3';
 import { reportOf } from '../../../analysis/report';
+import { lengthOf } from '../../../base/intervals';
 import { at } from '../../../base/lookup';
 import type { GpuSettings } from '../../../experiment/gpu-settings';
-import type { Kernel } from '../../../trace/trace';
 import { soloTimesOf } from '../solo-times';
 import type { Measurements, Sample } from './measurements';
 import { allowed } from './search';
@@ -13,9 +13,7 @@ const LEAST_SHARED_GAIN = 1.2;
 const WHOLE_SHARE = 0.8;
 /** Where contexts never take turns, the model joins them, and they must not share a queue then. */
 const MOST_QUEUES = 128;
-const CLEAR_GAP_MS = 1;
-/** A thread that waits for its whole queue is never held up, so only some events show it. */
-const LEAST_HELD_SHARE = 0.08;
+const LEAST_SLICE_MS = 0.05;
 
 function reading(sample: Sample) {
   const { samples, repetition } = reportOf(sample.trace);
@@ -27,19 +25,29 @@ function reading(sample: Sample) {
   return { kernels, soloMs, gain, turnMs, overlaps: gain >= LEAST_SHARED_GAIN };
 }
 
-function contextRules({ api, contexts }: Measurements): Partial<GpuSettings> {
+/** Where turns end between blocks, one turn is a time slice, the rest of a block, and a switch. */
+function timeSliceOf(slices: Sample, switchMs: number): number {
+  const { turnMs, soloMs } = reading(slices);
+  const { workgroups, occupancy } = at(slices.trace.baselines, 0);
+  const blockMs = soloMs * Math.min(1, (occupancy?.resident ?? 1) / workgroups);
+  return allowed('timeSliceMs', Math.max(LEAST_SLICE_MS, turnMs - switchMs - blockMs / 2));
+}
+
+function contextRules({ api, contexts, slices }: Measurements): Partial<GpuSettings> {
   const { soloMs, gain, turnMs, overlaps } = reading(contexts);
   if (overlaps) return { contexts: 'together', hardwareQueues: MOST_QUEUES };
+  const owners: Partial<GpuSettings> =
+    api === 'webgpu' ? { contexts: 'per-thread', hardwareQueues: 1 } : { contexts: 'shared' };
+  if (turnMs > WHOLE_SHARE * soloMs) {
+    const switchMs = allowed('switchMs', turnMs - soloMs);
+    return { ...owners, preemption: 'block', switchMs, timeSliceMs: timeSliceOf(slices, switchMs) };
+  }
   const usefulShare = Math.min(1, gain);
   return {
-    ...(api === 'webgpu' ? { contexts: 'per-thread', hardwareQueues: 1 } : { contexts: 'shared' }),
-    ...(turnMs > WHOLE_SHARE * soloMs
-      ? { preemption: 'block', switchMs: allowed('switchMs', turnMs - soloMs) }
-      : {
-          preemption: 'instruction',
-          timeSliceMs: allowed('timeSliceMs', Math.max(0.05, turnMs * usefulShare)),
-          switchMs: allowed('switchMs', turnMs * (1 - usefulShare)),
-        }),
+    ...owners,
+    preemption: 'instruction',
+    timeSliceMs: allowed('timeSliceMs', Math.max(LEAST_SLICE_MS, turnMs * usefulShare)),
+    switchMs: allowed('switchMs', turnMs * (1 - usefulShare)),
   };
 }
 
@@ -55,35 +63,24 @@ function queueRules(streams: Sample, units: number): Partial<GpuSettings> {
     : {};
 }
 
-/** For each event that could have waited for another queue's earlier and longer kernel, whether it did. */
-function eventsHeldUp({ trace }: Sample): boolean[] {
-  const contextOf = ({ queue }: Kernel) => at(trace.queues, queue).context;
-  return trace.repetitions.flatMap(({ kernels }) =>
-    // Several kernels may share the event of their last.
-    groups(kernels, ({ queue, doneMs }) => `${queue} ${doneMs}`).flatMap(([, covered]) => {
-      const last = greatest(covered, ({ endMs }) => endMs) ?? at(covered, 0);
-      const earlier = kernels.filter(
-        (other) => other.submitMs < last.submitMs && contextOf(other) === contextOf(last),
-      );
-      const heldUntilMs = max(earlier, ({ endMs }) => endMs) ?? 0;
-      return heldUntilMs > last.endMs + CLEAR_GAP_MS && last.doneMs !== null
-        ? [last.doneMs >= heldUntilMs]
-        : [];
-    }),
-  );
-}
-
-function eventRules({ runs }: Measurements): Partial<GpuSettings> {
-  const heldShare = mean(runs.flatMap(eventsHeldUp), Number) ?? 0;
-  return { eventOrder: heldShare > LEAST_HELD_SHARE ? 'as-launched' : 'as-ended' };
+/** Whether the first of two short kernels was heard of only with the second, while another queue's long one ran. */
+function eventRules({ trace }: Sample): Partial<GpuSettings> {
+  const heldShare = mean(trace.repetitions, ({ kernels }) => {
+    const short = sort(
+      kernels.filter(({ baseline }) => baseline === 1),
+      ({ startMs }) => startMs,
+    );
+    return Number((at(short, 0).doneMs ?? 0) >= at(short, 1).endMs - lengthOf(at(short, 1)) / 2);
+  });
+  return { eventOrder: (heldShare ?? 0) > 0.5 ? 'as-launched' : 'as-ended' };
 }
 
 /** What may run together, and when a thread hears of it. */
 export function rulesOf(measurements: Measurements, units: number): Partial<GpuSettings> {
-  const { api, streams, outOfOrder } = measurements;
+  const { events, streams, outOfOrder } = measurements;
   return {
     ...contextRules(measurements),
-    ...(api !== 'webgpu' && eventRules(measurements)),
+    ...(events && eventRules(events)),
     ...(streams && queueRules(streams, units)),
     ...(outOfOrder && { outOfOrder: reading(outOfOrder).overlaps ? 'together' : 'in-turn' }),
   };

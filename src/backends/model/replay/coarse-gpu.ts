@@ -30,7 +30,6 @@ export const coarseGpuFor = ({ trace, latencyMs, turnaroundMs }: TracedProgram):
   copyCostMs: 0,
   eventCostMs: 0,
   firstCallMs: 0,
-  messageMs: 0,
   driverCallMs: 0,
   handOverMs: 0,
   noticeLagMs: 0,

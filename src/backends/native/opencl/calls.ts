@@ -47,6 +47,7 @@ export const cl = define('int', {
   clGetPlatformInfo: `void *, ${INFO}`,
   clGetDeviceIDs: 'void *, uint64_t, uint, void *, void *',
   clGetDeviceInfo: `void *, ${INFO}`,
+  clGetContextInfo: `void *, ${INFO}`,
   clBuildProgram: 'void *, uint, void *, const char *, void *, void *',
   clGetProgramBuildInfo: `void *, void *, ${INFO}`,
   clSetKernelArg: 'void *, uint, size_t, void *',

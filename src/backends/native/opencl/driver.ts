@@ -19,6 +19,7 @@ const DEVICE = {
   extensions: 0x1030,
 };
 const PLATFORM_NAME = 0x0902;
+const CONTEXT_DEVICES = 0x1081;
 const CONTEXT_PLATFORM = 0x1084n;
 const BUILD_LOG = 0x1183;
 const BUILD_FAILURE = -11;
@@ -34,14 +35,28 @@ function listed(
   return [...handles.subarray(0, count[0])];
 }
 
-const found = listed(cl.clGetPlatformIDs).flatMap((platform) =>
-  listed((...list) => cl.clGetDeviceIDs(platform, ALL_TYPES, ...list)).map((id) => ({
-    platform,
-    id,
-  })),
-);
+interface Listed {
+  platform: Handle;
+  id: Handle;
+}
 
-function describe({ platform, id }: (typeof found)[number], index: number): NativeDevice {
+let listing: Listed[] | undefined;
+
+/** Only a process's main thread lists them. Where several threads did, one of them saw too few. */
+function found(): Listed[] {
+  listing ??= listed(cl.clGetPlatformIDs).flatMap((platform) =>
+    listed((...list) => cl.clGetDeviceIDs(platform, ALL_TYPES, ...list)).map((id) => ({
+      platform,
+      id,
+    })),
+  );
+  return listing;
+}
+
+const deviceOf = (context: Handle) =>
+  numberFrom((...ask) => cl.clGetContextInfo(context, CONTEXT_DEVICES, ...ask));
+
+function describe({ platform, id }: Listed, index: number): NativeDevice {
   const number = (name: keyof typeof DEVICE) =>
     Number(numberFrom((...ask) => cl.clGetDeviceInfo(id, DEVICE[name], ...ask)));
   const text = (name: keyof typeof DEVICE) =>
@@ -67,24 +82,23 @@ function describe({ platform, id }: (typeof found)[number], index: number): Nati
 
 export const driver: Driver = {
   devices() {
-    if (found.length === 0) throw new Error(`OpenCL finds no device. ${INSTALL}`);
-    return found.map(describe);
+    if (found().length === 0) throw new Error(`OpenCL finds no device. ${INSTALL}`);
+    return found().map(describe);
   },
   createContext(device) {
-    const { platform, id } = at(found, device);
+    const { platform, id } = at(found(), device);
     const properties = BigUint64Array.of(CONTEXT_PLATFORM, platform, 0n);
     return make('clCreateContext', properties, 1, BigUint64Array.of(id), null, null);
   },
-  async build(context, device, { text, block }) {
+  async build(context, _, { text, block }) {
     const shape = block ? `__attribute__((reqd_work_group_size(${block}, 1)))` : '';
     const whole = `#define BLOCK_SHAPE ${shape}\n${words}\n${toOpenCl(text)}`;
     const program = make('clCreateProgramWithSource', context, 1, [whole], null);
     const build: (...values: Argument[]) => Promise<unknown> = promisify(cl.clBuildProgram.async);
     const status = Number(await build(program, 0, null, '', null, null));
     if (status === BUILD_FAILURE) {
-      const { id } = at(found, device);
       const lines = textFrom((...ask) =>
-        cl.clGetProgramBuildInfo(program, id, BUILD_LOG, ...ask),
+        cl.clGetProgramBuildInfo(program, deviceOf(context), BUILD_LOG, ...ask),
       ).split('\n');
       throw new Error(
         `This device’s OpenCL compiler refused a kernel (${lines.find((line) => /error/i.test(line)) ?? lines[0]}). Update its driver, or choose another device with --device.`,
@@ -93,5 +107,5 @@ export const driver: Driver = {
     check(status);
     return program;
   },
-  attach: (context, device) => new OpenClContext(context, at(found, device).id),
+  attach: (context) => new OpenClContext(context, deviceOf(context)),
 };

@@ -170,7 +170,7 @@ export class NativeGpu implements ThreadGpu {
     this.context.check?.();
   }
 
-  private async compiled(spec: KernelSpec): Promise<CompiledKernel> {
+  async compiled(spec: KernelSpec): Promise<CompiledKernel> {
     const program = await this.build(sourceOf(spec));
     const named = (name: string) => this.context.kernel(program, name);
     const kernels = this.kernels.get(program) ?? {

@@ -1,5 +1,6 @@
 import type { Remote } from 'comlink';
 import { abortable } from '../../../base/abortable';
+import type { KernelSpec } from '../../../kernels/schema';
 import type { Records } from '../../measuring/records';
 import { HostThread } from '../../measuring/thread/host-thread';
 import type { ThreadPlan } from '../../measuring/thread/thread-plan';
@@ -35,6 +36,10 @@ export class NativeThread extends HostThread<NativeGpu> {
     this.gpus.set(context, gpu);
     gpu.enter();
     this.gpu = gpu;
+  }
+
+  async compile(spec: KernelSpec): Promise<void> {
+    await this.opened.compiled(spec);
   }
 
   protected async takePermit({ semaphore: { permits } }: ThreadPlan, signal: AbortSignal) {

@@ -1,7 +1,7 @@
 import { findBestSize } from '../../../experiment/ready-sweeps';
 import { parseExperiment } from '../../../experiment/schema';
+import { timed } from '../../../kernels/work';
 import { questionNamed } from '../../../questions';
-import { timed } from '../../../questions/question';
 import type { Feature } from '../../../questions/search/features';
 import { openDialog } from '../../shell/dialogs/state';
 import { openExperiment } from '../../shell/navigation/opening';

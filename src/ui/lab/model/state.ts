@@ -1,4 +1,5 @@
 import { create } from 'zustand';
+import { isModelOfRun } from '../../../backends/model/profiles';
 import { messageOf } from '../../../base/errors';
 import { derive } from '../../derive';
 import { modelling } from '../../shell/background/state';
@@ -13,17 +14,22 @@ export const useModelling = create(() => AT_REST);
 
 let latest: Setup | undefined;
 
+/** The measured run whose solo times a prediction takes. A model of another card takes none. */
+const runBeside = ({ experiment }: Setup, measurement: Result | undefined) =>
+  measurement && isModelOfRun(experiment.gpu, measurement.run) ? measurement.run : undefined;
+
 export async function runModel(): Promise<void> {
   const { toModel, measurement } = useAnswers.getState();
   if (!toModel) return;
+  const beside = runBeside(toModel, measurement);
   const setup = { ...toModel };
   latest = setup;
   useModelling.setState({ isPending: true, refusal: null });
   try {
     const run = await modelling.run('Modelling', (worker, onProgress) =>
-      worker.predictBeside(measurement?.run, setup.experiment, onProgress),
+      worker.predictBeside(beside, setup.experiment, onProgress),
     );
-    if (run) addAnswer({ run, setup, via: 'here', beside: measurement?.run.startedAt });
+    if (run) addAnswer({ run, setup, via: 'here', beside: beside?.startedAt });
     if (latest === setup) useModelling.setState(AT_REST);
   } catch (error) {
     useModelling.setState({ isPending: false, refusal: messageOf(error) });
@@ -38,7 +44,7 @@ const keyOf = ({ step, experiment }: Setup, beside: Result['beside']) =>
  * shown as saved and not computed again.
  */
 const useMissing = derive([useAnswers], ({ toModel, prediction, measurement }) => {
-  const wanted = toModel ? keyOf(toModel, measurement?.run.startedAt) : null;
+  const wanted = toModel ? keyOf(toModel, runBeside(toModel, measurement)?.startedAt) : null;
   return wanted === (prediction && keyOf(prediction.setup, prediction.beside)) ? null : wanted;
 });
 

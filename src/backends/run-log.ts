@@ -17,6 +17,8 @@ export interface RunWatcher {
   onUpdate?(run: Run): void;
   /** Settles once the watcher has drawn what it was told. */
   drawn?(): Promise<unknown>;
+  /** Whether it can't wait for repetitions beyond those asked for. */
+  isInAHurry?: boolean;
 }
 
 const MIN_UPDATE_GAP_MS = 50;
@@ -67,7 +69,7 @@ export class RunLog {
   }
 
   get hasSpareTime(): boolean {
-    return this.spareMs > 0;
+    return !this.watcher.isInAHurry && this.spareMs > 0;
   }
 
   spendSpareTime(ms: number): void {

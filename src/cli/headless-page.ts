@@ -20,7 +20,7 @@ export interface ListedAdapter {
 
 declare global {
   function listAdapters(): Promise<ListedAdapter[]>;
-  function measureHeadless(experiment: Experiment): Promise<HeadlessAnswer>;
+  function measureHeadless(experiment: Experiment, isInAHurry: boolean): Promise<HeadlessAnswer>;
   function stopHeadless(): void;
   function adapterLimits(choice: AdapterChoice): Promise<AdapterLimits>;
 }
@@ -32,12 +32,14 @@ globalThis.stopHeadless = () => stop.abort(new Error('The run was stopped.'));
 
 globalThis.adapterLimits = backend.limitsOf;
 
-globalThis.measureHeadless = async (experiment) => {
+globalThis.measureHeadless = async (experiment, isInAHurry) => {
   try {
     if (typeof (await findSupport()) === 'string') {
       throw new Error('This browser offers no WebGPU adapter. Check CHROME_PATH and CHROME_FLAGS.');
     }
-    const run = await measuringOn(backend, sizesItself).run(experiment, stop.signal);
+    const run = await measuringOn(backend, sizesItself).run(experiment, stop.signal, {
+      isInAHurry,
+    });
     return { runJson: JSON.stringify(run) };
   } catch (error) {
     return { error: messageOf(error), isBadInput: isInputError(error) };

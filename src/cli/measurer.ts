@@ -9,7 +9,7 @@ import type { Run, Trace } from '../trace/trace';
 import { interruptibly } from './interrupt';
 import { withNativeBackend } from './run-native';
 
-/** One device of one API, kept open for one experiment after another. */
+/** One device of one API, kept open for one experiment after another. None gets further repetitions. */
 interface Measurer {
   api: MeasuredApi;
   measure(experiment: Experiment): Promise<Run>;
@@ -28,7 +28,7 @@ export async function withMeasurer<Result>(
     return interruptibly(async (stop) => {
       const { withHeadlessGpu } = await import('./run-headless');
       return withHeadlessGpu(device, stop, ({ measure, limits }) =>
-        use({ api, limits, measure: (experiment) => whole(measure(experiment), stop) }),
+        use({ api, limits, measure: (experiment) => whole(measure(experiment, true), stop) }),
       );
     });
   }
@@ -36,7 +36,8 @@ export async function withMeasurer<Result>(
     withNativeBackend(api, device, (backend) =>
       use({
         api,
-        measure: (experiment) => whole(runExperiment(backend, experiment, stop), stop),
+        measure: (experiment) =>
+          whole(runExperiment(backend, experiment, stop, { isInAHurry: true }), stop),
         limits: () => backend.limitsOf('high-performance'),
       }),
     ),

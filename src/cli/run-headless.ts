@@ -55,7 +55,7 @@ export function withHeadlessGpu<Result>(
   device: string | undefined,
   stop: AbortSignal,
   use: (gpu: {
-    measure(experiment: Experiment): Promise<Run>;
+    measure(experiment: Experiment, isInAHurry?: boolean): Promise<Run>;
     limits(): Promise<AdapterLimits>;
   }) => Promise<Result>,
 ): Promise<Result> {
@@ -68,12 +68,16 @@ export function withHeadlessGpu<Result>(
     const onDevice = (groups: Group[]) =>
       groups.map((group) => (group.adapter === 'high-performance' ? { ...group, adapter } : group));
     return use({
-      async measure(asked) {
-        const answer = await page.evaluate((sent) => measureHeadless(sent), {
+      async measure(asked, isInAHurry = false) {
+        const experiment = {
           ...asked,
           groups: onDevice(asked.groups),
           before: asked.before && { ...asked.before, groups: onDevice(asked.before.groups) },
-        });
+        };
+        const answer = await page.evaluate(
+          (sent) => measureHeadless(sent.experiment, sent.isInAHurry),
+          { experiment, isInAHurry },
+        );
         if ('error' in answer) throw new (answer.isBadInput ? InputError : Error)(answer.error);
         return JSON.parse(answer.runJson);
       },

@@ -2,9 +2,12 @@ import type { GpuSettings } from '../../experiment/gpu-settings';
 import type { CopyCommand } from './commands';
 import { type Simulation, snap } from './simulation';
 
-/** One GPU's copy engines. With two, each direction has its own; each does one copy at a time. */
+/**
+ * One GPU's copy engines. With two, each direction has its own; each does one copy at a time.
+ * Pageable copies wait for each other too, but go in small pieces, between which the others pass.
+ */
 export class CopyEngines {
-  private readonly freeAtMs = { in: 0, out: 0 };
+  private readonly freeAtMs = { pinned: { in: 0, out: 0 }, pageable: { in: 0, out: 0 } };
 
   constructor(
     private readonly settings: GpuSettings,
@@ -12,15 +15,22 @@ export class CopyEngines {
   ) {}
 
   enqueue(copy: CopyCommand, onFinish: () => void): void {
+    const { nowMs } = this.simulation;
+    const freeAtMs = this.freeAtMs[copy.isPageable ? 'pageable' : 'pinned'];
     const engine = this.settings.copyEngines === 2 ? copy.direction : 'in';
-    copy.startMs = Math.max(this.simulation.nowMs, this.freeAtMs[engine]);
-    this.freeAtMs[engine] = snap(copy.startMs + this.msOf(copy));
-    this.simulation.after(this.freeAtMs[engine] - this.simulation.nowMs, onFinish);
+    if (copy.bytes === 0) {
+      copy.startMs = nowMs;
+      this.simulation.after(0, onFinish);
+      return;
+    }
+    copy.startMs = Math.max(nowMs, freeAtMs[engine]);
+    freeAtMs[engine] = snap(copy.startMs + this.msOf(copy));
+    this.simulation.after(freeAtMs[engine] - nowMs, onFinish);
   }
 
   private msOf({ bytes, direction, isPageable }: CopyCommand): number {
     const { copyGbPerSecond, pageableGbPerSecond, pageableDownFactor, stagingMs } = this.settings;
-    if (!isPageable || bytes === 0) return bytes / copyGbPerSecond / 1e6;
+    if (!isPageable) return bytes / copyGbPerSecond / 1e6;
     const rate = pageableGbPerSecond * (direction === 'out' ? pageableDownFactor : 1);
     return stagingMs + bytes / rate / 1e6;
   }

@@ -14,7 +14,7 @@ export class EventLoop {
 
   /** Sleeps or waits, and lets the thread's other code run meanwhile. */
   *await(awaited: number | Signal): Process {
-    if (typeof awaited === 'number' ? awaited <= 0 : awaited.hasFired) return;
+    if (typeof awaited === 'number' && awaited <= 0) return;
     this.leave();
     yield awaited;
     yield* this.enter();

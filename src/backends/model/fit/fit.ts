@@ -19,8 +19,8 @@ import { profileFrom } from './solve';
  * Random experiments are measured until the fit is `untilMs` old, so that all of it takes 30 s on a GPU.
  * A slow device takes longer, as fewer than `least` would say too little.
  */
-const FITTED_TO = { firstSeed: 1, least: 0, most: 24, untilMs: 15_000 };
-const CHECKED_ON = { firstSeed: 1001, least: 12, most: 24, untilMs: 27_000 };
+const FITTED_TO = { firstSeed: 1, least: 0, most: 24, untilMs: 14_000 };
+const CHECKED_ON = { firstSeed: 1001, least: 12, most: 24, untilMs: 25_500 };
 /** How far the progress bar is as each stage ends. */
 const DONE = { probes: 0.35, random: 0.5, solving: 0.6, checks: 1 };
 

@@ -14,6 +14,8 @@ type TopologyInput = ExperimentInput['topology'];
 const RULE_MS = 10;
 const KERNEL_MS = 2;
 const SHARED_BYTES = 16_384;
+/** A thread's code is slow until it has run a few times, and a native call is short enough for that to show. */
+const NATIVE_REPETITIONS = 5;
 const STREAMS = 8;
 const LONE_SIZE = 64;
 /** A kernel of this many waves has blocks that are much shorter than a time slice. */
@@ -92,6 +94,7 @@ export function hostProbes(speed: Speed, api: MeasuredApi): Experiment[] {
     run({ ...waiting(4, 8), kernel: tiny }),
     run({ ...waiting(3, 4), kernel: spin(0.2) }, { kind: 'semaphore', permits: 1 }),
     run({ ...waiting(3, 4), kernel: tiny }, { kind: 'service' }),
+    run({ ...waiting(1, 8), kernel: tiny }, { kind: 'service' }),
     run({ ...copying(0.25), ...waiting(1, 8) }),
     run(copying(12)),
     run({ ...copying(4), threads: 3 }),
@@ -115,7 +118,7 @@ export function hostProbes(speed: Speed, api: MeasuredApi): Experiment[] {
     run({ ...copying(8), ...pageable }),
     run({ ...copying(0.5), ...pageable, ...waiting(3, 4) }),
     run({ ...copying(8), ...pageable, threads: 3, copyMode: 'async' }),
-  ];
+  ].map((probe) => ({ ...probe, repetitions: NATIVE_REPETITIONS }));
 }
 
 /** WebGPU has one queue in a context, and only OpenCL has queues that are out of order. */

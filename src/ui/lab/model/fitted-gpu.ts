@@ -28,7 +28,11 @@ export function fitToMyGpu(): Promise<void> {
     };
     const { fitProfile } = await import('../../../backends/model/fit/fit');
     const { gpu, checks } = await fitProfile(
-      { api: 'webgpu', limits: adapter.limits, measure: (each) => measureQuietly(each, stop) },
+      {
+        api: 'webgpu',
+        limits: adapter.limits,
+        measure: (each) => measureQuietly(each, stop, { isInAHurry: true }),
+      },
       ({ label, fraction }) => showProgress({ label: `Fitting the model. ${label}`, fraction }),
       {
         profileFrom: (measurements) => solved((worker) => worker.profileFrom(measurements)),

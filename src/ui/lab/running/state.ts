@@ -77,8 +77,12 @@ export function measure(
 }
 
 /** Measures without showing anything, for the model's fit and the readiness check. */
-export async function measureQuietly(experiment: Experiment, stop: AbortSignal): Promise<Trace> {
-  const run = await runWatched(experiment, stop);
+export async function measureQuietly(
+  experiment: Experiment,
+  stop: AbortSignal,
+  watcher?: RunWatcher,
+): Promise<Trace> {
+  const run = await runWatched(experiment, stop, watcher);
   if (run.ending !== 'complete') throw new Error(run.failure ?? 'The run was stopped.');
   return mainTraceOf(run);
 }

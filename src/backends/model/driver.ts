@@ -19,8 +19,8 @@ export class Driver {
   private readonly work: OneAtATime;
   private readonly eventLine = new EventLine((command) => this.noteEnd(command));
   private readonly pollings = new Map<Stream, Polling>();
-  /** By thread, how many of its commands it has not seen end. It keeps asking for those. */
-  private readonly unseen = new Map<number, number>();
+  /** The cores of the threads that were in a call when last seen. */
+  private readonly callers = new Set<OneAtATime>();
   private lastCaller: number | null = null;
 
   constructor(
@@ -30,26 +30,23 @@ export class Driver {
     this.work = new OneAtATime(simulation);
   }
 
-  /** How many times as long a call takes, because other threads want the same locks. */
-  contentionFor(stream: Stream): number {
-    return 1 + this.settings.rivalShare * this.rivalsOf(stream);
+  /** Keeps the stream's thread in a call that takes `ms` alone, and longer while others want the same locks. Says when it returns. */
+  call({ core }: Stream, ms: number, unsharedMs = 0): number {
+    const returnsInMs = core.take(
+      unsharedMs + ms * (1 + this.settings.rivalShare * this.rivalsOf(core)),
+    );
+    this.callers.add(core);
+    return returnsInMs;
   }
 
-  /** Call this as the command's thread begins to submit it. */
-  expect(command: Command): void {
-    if (command instanceof EventWait) return;
-    const { thread } = command.stream;
-    const count = (more: number) => {
-      const left = (this.unseen.get(thread) ?? 0) + more;
-      if (left > 0) this.unseen.set(thread, left);
-      else this.unseen.delete(thread);
-    };
-    count(1);
-    command.seenDone.onFire(() => count(-1));
-  }
-
-  private rivalsOf({ thread }: Stream): number {
-    return Math.min(MOST_RIVALS, this.unseen.size - Number(this.unseen.has(thread)));
+  /** How many other threads are in a call now. */
+  private rivalsOf(own: OneAtATime): number {
+    let rivals = 0;
+    for (const core of this.callers) {
+      if (!core.isBusy) this.callers.delete(core);
+      else if (core !== own && ++rivals === MOST_RIVALS) break;
+    }
+    return rivals;
   }
 
   /** Takes a stream's commands, and hands them on. */
@@ -100,7 +97,7 @@ export class Driver {
     const { noticeLagMs, rivalLagMs, stagedDownGbPerSecond, threadDownGbPerSecond } = this.settings;
     const bytes = command instanceof CopyCommand && command.direction === 'out' ? command.bytes : 0;
     const tell = () =>
-      this.simulation.after(noticeLagMs + rivalLagMs * this.rivalsOf(command.stream), () =>
+      this.simulation.after(noticeLagMs + rivalLagMs * this.rivalsOf(command.stream.core), () =>
         command.stream.core.after(msToMove(bytes, threadDownGbPerSecond), () =>
           command.seenDone.fire(),
         ),

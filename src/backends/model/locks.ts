@@ -52,6 +52,10 @@ export class OneAtATime {
 
   constructor(private readonly simulation: Simulation) {}
 
+  get isBusy(): boolean {
+    return this.freeAtMs > this.simulation.nowMs;
+  }
+
   /** Adds a piece, and says how long it is from now until that is done. */
   take(ms: number): number {
     const { nowMs } = this.simulation;

@@ -95,10 +95,7 @@ export class Machine {
     const driver = valueAt(this.drivers, stream);
     const { api, flush, kernelCostMs } = this.settings;
     for (const command of commands) {
-      driver.expect(command);
-      yield stream.core.take(
-        command === first ? this.callMs(first) : kernelCostMs * driver.contentionFor(stream),
-      );
+      yield command === first ? this.call(first) : driver.call(stream, kernelCostMs);
       stream.unflushed.push(command);
       // Only a browser has a submit that is one call.
       if (flush === 'at-submit' && (api !== 'webgpu' || command === commands.at(-1)))
@@ -109,9 +106,7 @@ export class Machine {
   /** How long a queue's thread takes from now to record an event. */
   recordMs(queue: number): number {
     const stream = at(this.streams, queue);
-    return stream.core.take(
-      this.settings.eventCostMs * valueAt(this.drivers, stream).contentionFor(stream),
-    );
+    return valueAt(this.drivers, stream).call(stream, this.settings.eventCostMs);
   }
 
   noteWait(stream: Stream, awaited: Signal | null, spins: boolean): void {
@@ -136,17 +131,19 @@ export class Machine {
     });
   }
 
-  private callMs(command: Command): number {
-    const { submitCostMs, copyCostMs, firstCallMs, threadCopyGbPerSecond } = this.settings;
-    const earlier = valueAt(this.calls, command.stream.thread);
-    this.calls.set(command.stream.thread, earlier + 1);
-    const costOf = (ms: number) =>
-      firstCallMs / 2 ** earlier +
-      ms * valueAt(this.drivers, command.stream).contentionFor(command.stream);
-    if (!(command instanceof CopyCommand)) return costOf(submitCostMs);
-    if (command.bytes === 0) return costOf(this.settings.eventCostMs);
+  /** How long from now the call that submits this command returns. */
+  private call(command: Command): number {
+    const { submitCostMs, copyCostMs, eventCostMs, firstCallMs, threadCopyGbPerSecond } =
+      this.settings;
+    const { stream } = command;
+    const earlier = valueAt(this.calls, stream.thread);
+    this.calls.set(stream.thread, earlier + 1);
+    const call = (ms: number, copyingMs = 0) =>
+      valueAt(this.drivers, stream).call(stream, ms, firstCallMs / 2 ** earlier + copyingMs);
+    if (!(command instanceof CopyCommand)) return call(submitCostMs);
+    if (command.bytes === 0) return call(eventCostMs);
     const handedBytes = command.direction === 'in' ? command.bytes : 0;
-    return costOf(submitCostMs + copyCostMs) + msToMove(handedBytes, threadCopyGbPerSecond);
+    return call(submitCostMs + copyCostMs, msToMove(handedBytes, threadCopyGbPerSecond));
   }
 
   private gpuFor(processor: PlannedQueue['processor'], thread: string): number {

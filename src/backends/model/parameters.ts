@@ -171,7 +171,7 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
   rivalShare: {
     name: 'Lock contention',
     meaning:
-      'How much longer a call takes for each other thread of its context that has work in flight. At 0.5, two such threads double it.',
+      'How much longer a call takes for each other thread of its context that is in a call. At 0.5, two such threads double it.',
   },
   firstCallMs: {
     name: 'First call',
@@ -263,7 +263,7 @@ export const PARAMETERS: Record<keyof GpuSettings, Parameter> = {
     name: 'Lag for each rival',
     unit: 'ms',
     meaning:
-      'How much later a thread hears of it for each other thread of its context that has work in flight.',
+      'How much later a thread hears of it for each other thread of its context that is in a call.',
   },
   eventOrder: {
     name: 'Events report',

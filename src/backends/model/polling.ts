@@ -10,7 +10,7 @@ import type { Signal, Simulation } from './simulation';
 function meanWaitMs(sinceCallMs: number, { pollMs, firstLookMs }: GpuSettings): number {
   if (sinceCallMs <= firstLookMs / 2) return 0;
   const lostShare = Math.min(1, sinceCallMs / firstLookMs - 0.5);
-  return lostShare * Math.max(pollMs / 2, 2 * pollMs - sinceCallMs);
+  return lostShare * (sinceCallMs < 2 * pollMs ? 2 * pollMs - sinceCallMs : pollMs / 2);
 }
 
 /** A driver's polling for the finished work of one stream. */

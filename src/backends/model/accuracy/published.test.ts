@@ -8,7 +8,7 @@ import { KERNELS } from '../../../kernels';
 import { predict } from '../backend';
 import { profileFrom } from '../fit/solve';
 import { model, spin } from '../fixtures/models';
-import { accuracyOf } from '../profiles';
+import { accuracyOf, settingsOf } from '../profiles';
 import { checkedOn, comparisonOf, isLong, outcomeOf, tally } from './comparison';
 import { randomExperiment } from './random-experiments';
 
@@ -29,9 +29,9 @@ async function compareRecording(path, profile) {
 }
 
 test.each([
-  ['cuda', 36, 35],
-  ['opencl', 35, 37],
-  ['webgpu', 26, 29],
+  ['cuda', 59, 59],
+  ['opencl', 62, 61],
+  ['webgpu', 51, 54],
 ])(
   'the H200’s profile for %s is what the fit makes of its measurements, and does as well as the docs say',
   async (api, close, closeWithSoloTimes) => {
@@ -64,7 +64,7 @@ const errorOf = (profile, ms, settings) =>
   expectedErrorOf(model(profile, { groups: [{ kernel: spin(ms) }] }, settings).trace);
 
 test('a prediction carries its profile’s error as a range, where one was measured', () => {
-  const { runs, right, nineInTenPercent, ratios } = accuracyOf({
+  const { runs, right, nineInTenPercent, ratios, busyDoubt } = accuracyOf({
     profile: 'h200-cuda',
     settings: {},
   });
@@ -72,11 +72,37 @@ test('a prediction carries its profile’s error as a range, where one was measu
     runs,
     right,
     percent: nineInTenPercent,
-    totalMs: ratios.map((ratio) => expect.closeTo(20.1 * ratio, 0)),
+    totalMs: ratios.map((ratio) => expect.closeTo(20.1 * ratio ** busyDoubt, 0)),
   });
   expect(errorOf('h200-cuda', 0.1).text).toContain('less than 1 ms');
   expect(errorOf('h200-cuda', 20, { units: 2 }).text).toContain('has not been checked');
   expect(errorOf('rx460', 20)).toMatchObject({ percent: null, totalMs: null });
+});
+
+test('a run that is mostly the host’s time has a wider range than one of long kernels', () => {
+  const widthOf = (group) => {
+    const [low, high] = expectedErrorOf(model('h200-cuda', { groups: [group] }).trace).totalMs;
+    return Math.log(high / low);
+  };
+  const tiny = { kind: 'spin', work: { kind: 'fixed', amount: 1 } };
+  expect(widthOf({ kernelsPerThread: 100, pacing: 'wait', kernel: tiny })).toBeGreaterThan(
+    3 * widthOf({ kernel: spin(20) }),
+  );
+});
+
+test.each([
+  ['MPS', { topology: { kind: 'process-per-thread', mps: true }, groups: [{ threads: 2 }] }],
+  ['a user’s WGSL', { groups: [{ kernel: { kind: 'custom' } }] }],
+])('a prediction of %s has no range, as no check was like it', (_, experiment) => {
+  expect(expectedErrorOf(model('h200-cuda', experiment).trace).totalMs).toBeNull();
+});
+
+// In two of OpenCL's three repetitions both bars started at once, which hid the first turn.
+test.each(['h200-cuda', 'h200-opencl'])('%s has the card’s time slice and switch', (profile) => {
+  expect(settingsOf({ profile, settings: {} })).toMatchObject({
+    timeSliceMs: expect.closeTo(2.1, 1),
+    switchMs: expect.closeTo(0.15, 1),
+  });
 });
 
 test.each([
@@ -85,7 +111,7 @@ test.each([
   [39, [0.6, 4.2]],
 ])('the range of %i checks leaves out only what nine in ten can spare', (runs, ratios) => {
   const comparisons = range(runs).map((each) =>
-    comparisonOf({ totalMs: 5 + each }, { totalMs: 10 }),
+    comparisonOf({ totalMs: 5 + each }, { totalMs: 10, busyMs: 0 }),
   );
   expect(tally(comparisons).ratios).toEqual(ratios.map((ratio) => expect.closeTo(ratio, 1)));
 });

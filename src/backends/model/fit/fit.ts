@@ -11,7 +11,7 @@ import type { Progress } from '../../run-log';
 import { checkedOn, isLong } from '../accuracy/comparison';
 import { randomExperiment, type Speed } from '../accuracy/random-experiments';
 import { soloTimesOf } from '../solo-times';
-import type { Measurements, Sample } from './measurements';
+import type { Measurements, RuleSamples, Sample } from './measurements';
 import { fullSpin, hostProbes, kernelProbes, loneSpin, ruleProbes } from './probes';
 import { profileFrom } from './solve';
 
@@ -78,14 +78,10 @@ export async function fitProfile(
     if (measured) (isOfKernels ? kernels : runs).push(measured);
   }
   onProgress({ label: 'Finding what runs together', fraction: DONE.probes });
-  const { contexts, slices, events, streams, outOfOrder } = ruleProbes(speed, resident, api);
-  const ofRules = {
-    contexts: await sample(contexts),
-    slices: await sample(slices),
-    ...(events && { events: await sample(events) }),
-    ...(streams && { streams: await sample(streams) }),
-    ...(outOfOrder && { outOfOrder: await sample(outOfOrder) }),
-  };
+  const { contexts, slices, ...ofApi } = ruleProbes(speed, resident, api);
+  const ofRules: RuleSamples = { contexts: await sample(contexts), slices: await sample(slices) };
+  for (const [rule, probe] of Object.entries(ofApi))
+    ofRules[rule as keyof typeof ofApi] = await sample(probe);
 
   async function sampleRandomly(
     { firstSeed, least, most, untilMs }: typeof FITTED_TO,

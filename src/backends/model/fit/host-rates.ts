@@ -68,7 +68,7 @@ const TURN_RATES: Rate[] = ['switchMs', 'timeSliceMs', 'coldFactor'];
 /** These are set by timers, and not by the host's speed. */
 const TIMERS: Rate[] = ['pollMs', 'switchMs', 'timeSliceMs'];
 const PULL = { timer: 1, other: 0.15 };
-/** Another rule has to explain the measurements this much better, so that noise doesn't choose it. */
+/** A second copy engine has to explain the measurements this much better, so that noise doesn't choose it. */
 const CLEAR_GAIN = 0.01;
 
 /** Finds the costs of calls and copies, with which the model gives these experiments their times. */
@@ -99,18 +99,12 @@ export function fitHostRates(
     { ...gpu, ...rules, ...rates },
     { moves: [allIn('Ms'), allIn('GbPerSecond')], factors: [1.5, 1.2], misfit, pull: 0 },
   );
-  const ways: Partial<GpuSettings>[] = [
-    gpu.api === 'opencl' ? { barStart: 'reached' } : {},
-    gpu.api === 'webgpu' || knowsEngines ? {} : { copyEngines: 2 },
-  ];
-  let start = scaled;
-  for (const way of ways) {
-    const tried = { ...start, ...way };
-    if (misfit(tried) < (1 - CLEAR_GAIN) * misfit(start)) start = tried;
-  }
+  const twoEngines = { ...scaled, copyEngines: 2 };
+  const hasTwo =
+    gpu.api !== 'webgpu' && !knowsEngines && misfit(twoEngines) < (1 - CLEAR_GAIN) * misfit(scaled);
   const pulls = names.map((name) => ({
     name,
     pull: PULL[TIMERS.includes(name) ? 'timer' : 'other'],
   }));
-  return sound(leastSquares(start, pulls, residuals));
+  return sound(leastSquares(hasTwo ? twoEngines : scaled, pulls, residuals));
 }

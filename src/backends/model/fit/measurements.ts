@@ -9,16 +9,20 @@ export interface Sample {
   trace: Trace;
 }
 
-/** All that a profile is made from. */
-export interface Measurements {
-  api: MeasuredApi;
-  limits: Pick<AdapterLimits, 'workgroupSize' | 'workgroupBytes' | 'makeUp'>;
-  /** Each of these has a few long kernels, whose times show one rule. */
+/** Each has a few long kernels, whose times show one rule. */
+export interface RuleSamples {
   contexts: Sample;
   slices: Sample;
-  events?: Sample;
   streams?: Sample;
+  events?: Sample;
   outOfOrder?: Sample;
+  room?: Sample;
+}
+
+/** All that a profile is made from. */
+export interface Measurements extends RuleSamples {
+  api: MeasuredApi;
+  limits: Pick<AdapterLimits, 'workgroupSize' | 'workgroupBytes' | 'makeUp'>;
   /** Only their kernels' times alone are used. */
   kernels: Sample[];
   runs: Sample[];

@@ -64,7 +64,7 @@ export function kernelProbes(speed: Speed, resident: number, sharedBytes: number
     ),
     // A small one leaves units idle and shows a step's latency. Timed beside large ones, it would have cold caches.
     alone(matmul(false, 8, side(470)), matmul(true, wide, side(610))),
-    alone(matmul(true, 8, side(1130))),
+    alone(matmul(false, 8, side(190)), matmul(true, 8, side(1130))),
     alone(copy(2 * kib, 1), copy(kib / 2, 1, 64), copy(kib, 16), copy(kib / 32, 16, 64)),
     alone(
       { kind: 'hash', workgroupSize: usual, steps: 256, work: fixed((kib * scale) / 2) },
@@ -121,7 +121,7 @@ export function hostProbes(speed: Speed, api: MeasuredApi): Experiment[] {
   ].map((probe) => ({ ...probe, repetitions: NATIVE_REPETITIONS }));
 }
 
-/** WebGPU has one queue in a context, and only OpenCL has queues that are out of order. */
+/** WebGPU has one queue in a context, and only OpenCL has queues that are out of order, and bars that its driver times. */
 export function ruleProbes(speed: Speed, resident: number, api: MeasuredApi) {
   const kernel = spin(RULE_MS);
   const workgroupSize = usualSizeOf(speed);
@@ -141,6 +141,10 @@ export function ruleProbes(speed: Speed, resident: number, api: MeasuredApi) {
     }),
     ...(api === 'opencl' && {
       outOfOrder: run({ kernelsPerThread: 2, stream: 'out-of-order', kernel }),
+      room: run({
+        threads: 2,
+        kernel: spin(RULE_MS, { workgroupSize: LONE_SIZE, workgroups: resident }),
+      }),
     }),
   };
 }

@@ -1,8 +1,9 @@
-import { mean, median, sort } from 'd3';
+import { extent, max, mean, median, min, sort } from 'd3';
 import { reportOf } from '../../../analysis/report';
 import { lengthOf } from '../../../base/intervals';
 import { at } from '../../../base/lookup';
 import type { GpuSettings } from '../../../experiment/gpu-settings';
+import type { Repetition } from '../../../trace/trace';
 import { soloTimesOf } from '../solo-times';
 import type { Measurements, Sample } from './measurements';
 import { allowed } from './search';
@@ -15,15 +16,31 @@ const WHOLE_SHARE = 0.8;
 const MOST_QUEUES = 128;
 const LEAST_SLICE_MS = 0.05;
 
+/** The mean time from one kernel's start or end to the next one's. */
+function gapMs({ kernels }: Repetition, edge: 'startMs' | 'endMs'): number {
+  const [firstMs = 0, lastMs = 0] = extent(kernels, (kernel) => kernel[edge]);
+  return (lastMs - firstMs) / (kernels.length - 1);
+}
+
 function reading(sample: Sample) {
   const { samples, repetition } = reportOf(sample.trace);
   const soloMs = at(soloTimesOf(sample), 0).ms;
   const kernels = repetition.kernels.length;
   const gain = median(samples, ({ busyMs }) => (kernels * soloMs) / busyMs) ?? 1;
-  const startsMs = sort(repetition.kernels.map(({ startMs }) => startMs));
-  const turnMs = (at(startsMs, kernels - 1) - at(startsMs, 0)) / (kernels - 1);
+  const turnMs = median(sample.trace.repetitions, (each) => gapMs(each, 'startMs')) ?? 0;
   return { kernels, soloMs, gain, turnMs, overlaps: gain >= LEAST_SHARED_GAIN };
 }
+
+/**
+ * A turn that can end mid-block. NVIDIA's OpenCL often starts a bar and then gives the turn away, and
+ * the last turn is cut short, so only the longest gap that no late thread explains is a whole one.
+ */
+const wholeTurnMs = ({ trace }: Sample) =>
+  max(trace.repetitions, (repetition) => {
+    const firstStartMs = min(repetition.kernels, ({ startMs }) => startMs) ?? 0;
+    const lateMs = max(repetition.kernels, ({ submitMs }) => submitMs - firstStartMs) ?? 0;
+    return Math.max(gapMs(repetition, 'startMs'), gapMs(repetition, 'endMs')) - Math.max(0, lateMs);
+  }) ?? 0;
 
 /** Where turns end between blocks, one turn is a time slice, the rest of a block, and a switch. */
 function timeSliceOf(slices: Sample, switchMs: number): number {
@@ -42,12 +59,12 @@ function contextRules({ api, contexts, slices }: Measurements): Partial<GpuSetti
     const switchMs = allowed('switchMs', turnMs - soloMs);
     return { ...owners, preemption: 'block', switchMs, timeSliceMs: timeSliceOf(slices, switchMs) };
   }
-  const usefulShare = Math.min(1, gain);
+  const [wholeMs, usefulShare] = [wholeTurnMs(contexts), Math.min(1, gain)];
   return {
     ...owners,
     preemption: 'instruction',
-    timeSliceMs: allowed('timeSliceMs', Math.max(LEAST_SLICE_MS, turnMs * usefulShare)),
-    switchMs: allowed('switchMs', turnMs * (1 - usefulShare)),
+    timeSliceMs: allowed('timeSliceMs', Math.max(LEAST_SLICE_MS, wholeMs * usefulShare)),
+    switchMs: allowed('switchMs', wholeMs * (1 - usefulShare)),
   };
 }
 
@@ -75,13 +92,20 @@ function eventRules({ trace }: Sample): Partial<GpuSettings> {
   return { eventOrder: (heldShare ?? 0) > 0.5 ? 'as-launched' : 'as-ended' };
 }
 
+/** The second of two kernels that each fill the GPU waits for room, which its bar may or may not include. */
+function barRules(room: Sample): Partial<GpuSettings> {
+  const { soloMs, turnMs, overlaps } = reading(room);
+  return { barStart: !overlaps && turnMs < soloMs / 2 ? 'reached' : 'first-block' };
+}
+
 /** What may run together, and when a thread hears of it. */
 export function rulesOf(measurements: Measurements, units: number): Partial<GpuSettings> {
-  const { events, streams, outOfOrder } = measurements;
+  const { events, streams, outOfOrder, room } = measurements;
   return {
     ...contextRules(measurements),
     ...(events && eventRules(events)),
     ...(streams && queueRules(streams, units)),
+    ...(room && barRules(room)),
     ...(outOfOrder && { outOfOrder: reading(outOfOrder).overlaps ? 'together' : 'in-turn' }),
   };
 }

@@ -124,7 +124,7 @@ const STRUCTURES = {
 const PREDICTIONS = {
   'cuda-streams': 'ran at the same time: 4 kernels took 1.0× as long as one',
   processes: 'the kernels took turns: 4 kernels took 4.3× as long as one',
-  pipeline: '10.7 ms of copies and 5.96 ms of kernels took 16.8 ms in all',
+  pipeline: '12 ms of copies and 6.08 ms of kernels took 18.2 ms in all',
   'hardware-queues': 'too few hardware queues for 8 queues, so 2 kernels ran at a time',
   'head-of-line': 'Thread 4 #1 waited 30 ms behind other streams’ kernels in a hardware queue',
   priorities: 'Urgent #1 waited 10 ms for a place, and then ended 60 ms before Bulk #1',

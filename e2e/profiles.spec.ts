@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { findDevices } from '../dist/cli/internals.js';
+import { findDevices, likelyRangeOf } from '../dist/cli/internals.js';
 import { cli, expect, test } from './lab';
 
 const LISTING = 'src/backends/model/described/fixtures/clinfo.txt';
@@ -19,12 +19,14 @@ test('a fit on OpenCL is saved, and the model takes it as a native GPU, with its
     memoryGbPerSecond: expect.any(Number),
   });
   expect(checks.length).toBeGreaterThanOrEqual(12);
-  const { adapters, holdsFor, expectedError, totalMs } = modelOn(out);
+  const { adapters, holdsFor, expectedError, totalMs, busyMs } = modelOn(out);
   expect([adapters[0].name, expectedError.runs]).toEqual([`${gpu.name}, fitted`, checks.length]);
   expect(holdsFor).toContain('OpenCL queues');
   expect(expectedError.totalMs).toEqual(
-    gpu.checked.accuracy.ratios.map((ratio) => expect.closeTo(ratio * totalMs)),
+    likelyRangeOf({ totalMs, busyMs }, gpu.checked.accuracy).map((ms) => expect.closeTo(ms)),
   );
+  expect(cli('profile', out).stdout).toMatch(/\n\nOn \d+ random experiments/);
+  expect(cli('profile', out).stdout).not.toContain('has not seen');
   expect(modelOn(out, '--solo').expectedError.text).toContain('time alone was measured');
   expect(modelOn(out, '--set', 'units=77').expectedError.totalMs).toBeNull();
 });

@@ -104,7 +104,7 @@ const NATIVE = [
     'hardware-queue',
     'Launch into the streams in turn',
     { threads: 4, kernelsPerThread: 2, kernelsPerSubmit: 2 },
-    { gpu: { hardwareQueues: 1, queueMapping: 'fixed' } },
+    { gpu: { hardwareQueues: 1, queueMapping: 'fixed', kernelCostMs: 0 } },
   ],
   ['same-stream', 'Give the copies streams of their own', chunks],
   ['pageable-copy', 'Pin the host memory', { ...chunks, hostMemory: 'pageable' }],
@@ -162,7 +162,7 @@ test('a remedy beyond WebGPU has the model on both sides', () => {
   const after = predict(fixOf(measured, measured.traces[0]).experiment);
   expect([after.experiment.engine, after.before.origin.kind]).toEqual(['model', 'model']);
   expect(describeFixResult(after).text).toBe(
-    'In the model, the fix worked: the total time fell from 43 ms to 20.1 ms, which is 2.1× as fast.',
+    'In the model, the fix worked: the total time fell from 42.8 ms to 20.1 ms, which is 2.1× as fast.',
   );
 });
 
@@ -258,9 +258,10 @@ test.each([6, 8, 20])(
       stagedDownGbPerSecond: 3.2,
     };
     const [trace] = run('h200-webgpu', { ...chunks, kernelsPerThread }, { gpu }).traces;
-    expect(describeFinding(findingsOf(trace)[0], reportOf(trace))).toContain(
-      'busy with the data of its copies',
-    );
+    const late = findingsOf(trace).filter(({ cause }) => cause === 'host-late');
+    expect(late.map((finding) => describeFinding(finding, reportOf(trace)))).toEqual([
+      expect.stringContaining('busy with the data of its copies'),
+    ]);
   },
 );
 

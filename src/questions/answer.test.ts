@@ -39,8 +39,8 @@ const CASES = {
       })),
   },
   hog: {
-    'yes: held up for 95.2 ms': () => modelled('hog', BROWSER),
-    'yes: held up for 9.1 ms': () => modelled('hog', CUDA, { topology: { kind: 'processes' } }),
+    'yes: held up for 95.3 ms': () => modelled('hog', BROWSER),
+    'yes: held up for 9.06 ms': () => modelled('hog', CUDA, { topology: { kind: 'processes' } }),
     'no: no short one was held up': () => modelled('hog', CUDA),
   },
   'matmul-threads': {
@@ -58,7 +58,7 @@ const CASES = {
       modelled('late-readback', CUDA, { group: { pacing: 'wait' } }),
   },
   semaphore: {
-    'no: 114 ms with it and 102 ms without. It cost 12% more time': () =>
+    'no: 120 ms with it and 103 ms without. It cost 17% more time': () =>
       modelled('semaphore', BROWSER),
     'helped: It helped here': () =>
       modelled('semaphore', CUDA, { settings: { contexts: 'per-thread', switchMs: 2 } }),
@@ -84,7 +84,7 @@ const CASES = {
       })),
   },
   'gpu-service': {
-    'fair: 54.6 ms for Greedy and 14.9 ms for Client': () => modelled('gpu-service', BROWSER),
+    'fair: 50.8 ms for Greedy and 13.6 ms for Client': () => modelled('gpu-service', BROWSER),
     'unfair: more than one kernel from each': () =>
       modelled('gpu-service', BROWSER, { topology: { kind: 'service' } }),
   },
@@ -146,7 +146,7 @@ const CASES = {
       modelled('forgot-to-flush', 'two-cards', { group: { submitDelayMs: 0 } }),
   },
   'strong-scaling': {
-    'hardly: finished 1.09× as fast': () => modelled('strong-scaling', BROWSER),
+    'hardly: finished 1.14× as fast': () => modelled('strong-scaling', BROWSER),
     'yes: 6 threads finished 5.89× as fast': () => modelled('strong-scaling', CUDA),
     'partly: 2.00× as fast': () =>
       modelled('strong-scaling', 'rx460', {
@@ -158,7 +158,7 @@ const CASES = {
       }),
   },
   'weak-scaling': {
-    'hardly: 1.09× as much': () => modelled('weak-scaling', BROWSER),
+    'hardly: 1.16× as much': () => modelled('weak-scaling', BROWSER),
     'yes: 5.93× as much': () => modelled('weak-scaling', CUDA),
   },
   'cuda-streams': {
@@ -171,9 +171,8 @@ const CASES = {
       modelled('processes', CUDA, { topology: { kind: 'processes', mps: true } }),
   },
   pipeline: {
-    'apart: 10.7 ms of copies and 5.96 ms of kernels took 16.8 ms': () =>
-      modelled('pipeline', CUDA),
-    'overlap: took 7.4 ms in all': () =>
+    'apart: 12 ms of copies and 6.08 ms of kernels took 18.2 ms': () => modelled('pipeline', CUDA),
+    'overlap: took 7.83 ms in all': () =>
       modelled('pipeline', CUDA, { group: { copyMode: 'copy-streams' } }),
   },
   'hardware-queues': {
@@ -280,7 +279,7 @@ test('the comparison of ranks is answered in their words, and each point holds f
   const run = modelled('processes', CUDA, { sweep });
   expect(answerOf(run)).toEqual({
     outcome: 'ranks-slower',
-    text: 'In the model, the same kernels took 20.1 ms as threads of one process, 86.1 ms as separate processes, 20.1 ms under MPS and 20.5 ms with one rank serving the rest.',
+    text: 'In the model, the same kernels took 20.1 ms as threads of one process, 85.7 ms as separate processes, 20.1 ms under MPS and 21.1 ms with one rank serving the rest.',
   });
   expect(answerOf(modelled('processes', BROWSER, { sweep })).outcome).toBe('no-slower');
   const scopeAt = (index) =>

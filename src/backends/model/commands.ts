@@ -1,5 +1,6 @@
 import type { PlannedQueue } from '../../plan/plan';
 import type { Reason, Step } from '../../trace/steps';
+import type { EventLoop } from './event-loop';
 import type { OneAtATime } from './locks';
 import { Signal, snap } from './simulation';
 
@@ -35,6 +36,7 @@ export interface Stream {
   clock: { nowMs: number };
   /** Its thread's CPU time. */
   core: OneAtATime;
+  loop: EventLoop;
   /** How many submits have brought it kernels. */
   submits: number;
   /** Commands that the driver holds until a flush. */

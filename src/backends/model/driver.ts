@@ -4,7 +4,7 @@ import { CopyCommand, EventWait } from './commands';
 import { EventLine } from './event-line';
 import { OneAtATime } from './locks';
 import { Polling } from './polling';
-import type { Signal, Simulation } from './simulation';
+import type { Process, Signal, Simulation } from './simulation';
 
 /** A download of more than this needs a buffer made for it, where the driver stages copies. */
 const SMALL_DOWNLOAD_BYTES = 65_536;
@@ -96,11 +96,18 @@ export class Driver {
   private report(command: Command): void {
     const { noticeLagMs, rivalLagMs, stagedDownGbPerSecond, threadDownGbPerSecond } = this.settings;
     const bytes = command instanceof CopyCommand && command.direction === 'out' ? command.bytes : 0;
+    const { core, loop } = command.stream;
+    const [takingMs, fire] = [
+      msToMove(bytes, threadDownGbPerSecond),
+      () => command.seenDone.fire(),
+    ];
+    function* take(): Process {
+      yield core.take(takingMs);
+      fire();
+    }
     const tell = () =>
-      this.simulation.after(noticeLagMs + rivalLagMs * this.rivalsOf(command.stream.core), () =>
-        command.stream.core.after(msToMove(bytes, threadDownGbPerSecond), () =>
-          command.seenDone.fire(),
-        ),
+      this.simulation.after(noticeLagMs + rivalLagMs * this.rivalsOf(core), () =>
+        takingMs > 0 ? this.simulation.spawn(loop.run(take())) : core.after(0, fire),
       );
     const stagingMs = msToMove(bytes, stagedDownGbPerSecond);
     if (stagingMs > 0) this.work.after(stagingMs, tell);

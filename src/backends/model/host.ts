@@ -9,7 +9,7 @@ import type { HostSpan, TraceJob } from '../../trace/trace';
 import type { Blocks, Command, Stream } from './commands';
 import { CopyCommand, EventWait, KernelCommand } from './commands';
 import { msToMove } from './driver';
-import { EventLoop } from './event-loop';
+import type { EventLoop } from './event-loop';
 import { blocksOf, soloMs } from './kernel-cost';
 import { Barrier, Semaphore } from './locks';
 import type { Machine } from './machine';
@@ -57,7 +57,7 @@ export class Host {
       const thread = {
         index,
         streams,
-        loop: new EventLoop(),
+        loop: at(machine.loops, index),
         events: new Map(),
         marks: new Map(),
         encoded: [],

@@ -10,6 +10,7 @@ import { BlockLog } from './block-log';
 import { type Command, CopyCommand, KernelCommand, type Stream } from './commands';
 import { Context } from './context';
 import { Driver, msToMove } from './driver';
+import { EventLoop } from './event-loop';
 import { Gpu } from './gpu';
 import { residentBlocks } from './kernel-cost';
 import { OneAtATime } from './locks';
@@ -23,6 +24,7 @@ export class Machine {
   readonly streams: Stream[];
   /** Each thread's CPU time. */
   readonly cores: OneAtATime[];
+  readonly loops: EventLoop[];
   readonly commands: Command[] = [];
   readonly blockLog = new BlockLog();
   private readonly gpus: Gpu[];
@@ -44,6 +46,7 @@ export class Machine {
     );
     this.calls = new Map(threads.map((_, thread) => [thread, 0]));
     this.cores = threads.map(() => new OneAtATime(this.simulation));
+    this.loops = threads.map(() => new EventLoop());
     const areJoined = hasMps || settings.contexts === 'together';
     const ownerOf = (thread: number) =>
       settings.contexts === 'per-thread' ? thread : at(threads, thread).context;
@@ -55,6 +58,7 @@ export class Machine {
       context: areJoined ? 0 : ownerOf(thread),
       clock: this.simulation,
       core: at(this.cores, thread),
+      loop: at(this.loops, thread),
       submits: 0,
       unflushed: [],
       accepted: [],

@@ -64,12 +64,19 @@ describe('Amert et al., on the TX2', () => {
 describe('Bakita and Anderson', () => {
   test('a ninth stream stalls until another is fully dispatched', () => {
     const { trace, repetition } = model('h200-cuda', {
-      groups: [{ threads: 9, kernelsPerThread: 2, kernelsPerSubmit: 2, kernel: spin(10) }],
+      // As in the paper, the ninth is launched after all kernels of the other eight.
+      groups: [8, 1].map((threads, late) => ({
+        threads,
+        startDelayMs: late,
+        kernelsPerThread: 2,
+        kernelsPerSubmit: 2,
+        kernel: spin(10),
+      })),
     });
     const ninth = repetition.kernels.find(({ thread }) => thread === 8);
     expect(ninth.startMs - repetition.kernels[0].startMs).toBeCloseTo(10, 1);
     expect(describeMainReason(trace, repetition, ninth)).toBe('all 8 hardware queues are taken');
-    expect(repetition.kernels.filter(({ startMs }) => startMs < 1)).toHaveLength(8);
+    expect(repetition.kernels.filter(({ startMs }) => startMs < 2)).toHaveLength(8);
   });
 
   test('separate contexts take turns on the whole GPU', () => {
@@ -140,7 +147,8 @@ describe('the H200', () => {
         kernelsPerThread: own.length / threads,
         pacing: second?.submitMs >= first.doneMs ? 'wait' : 'queue-ahead',
         startDelayMs: Math.min(...own.map(({ submitMs }) => submitMs)) - firstMs,
-        kernel: { kind: 'spin', workgroups: first.workgroups, work: { kind: 'fixed', amount } },
+        // The recordings have a spin loop of their own, so only its time alone carries over.
+        kernel: spin(first.soloMs, { workgroups: first.workgroups }),
       };
     });
     const measuredMs = Math.max(...passes.map(({ doneMs }) => doneMs)) - firstMs;

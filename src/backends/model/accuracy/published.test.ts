@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { greatest, range } from 'd3';
 import { expect, test } from 'vitest';
+import spinSource from '../../../../shaders/spin.wgsl?raw';
 import { expectedErrorOf } from '../../../analysis/wording/expected-error';
 import { readLabFile } from '../../../formats/read-file';
 import { KERNELS } from '../../../kernels';
@@ -31,7 +32,7 @@ async function compareRecording(path, profile) {
 test.each([
   ['cuda', 59, 59],
   ['opencl', 62, 61],
-  ['webgpu', 51, 54],
+  ['webgpu', 53, 52],
 ])(
   'the H200’s profile for %s is what the fit makes of its measurements, and does as well as the docs say',
   async (api, close, closeWithSoloTimes) => {
@@ -50,7 +51,7 @@ test.each([
 );
 
 test.each([
-  ['h200-cuda', 'public/recordings/h200-cuda', { runs: 13, right: 11 }],
+  ['h200-cuda', 'public/recordings/h200-cuda', { runs: 13, right: 10 }],
   ['h200-opencl', 'public/recordings/h200-opencl', { runs: 11, right: 10 }],
   ['h200-webgpu', 'public/recordings/h200', { runs: 17, right: 9 }],
 ])('%s does as well on the questions in %s as the docs say', async (profile, folder, figures) => {
@@ -91,8 +92,8 @@ test('a run that is mostly the host’s time has a wider range than one of long 
 });
 
 test.each([
-  ['MPS', { topology: { kind: 'process-per-thread', mps: true }, groups: [{ threads: 2 }] }],
-  ['a user’s WGSL', { groups: [{ kernel: { kind: 'custom' } }] }],
+  ['MPS', { topology: { kind: 'processes', mps: true }, groups: [{ threads: 2 }] }],
+  ['a user’s WGSL', { groups: [{ kernel: { kind: 'custom', source: spinSource } }] }],
 ])('a prediction of %s has no range, as no check was like it', (_, experiment) => {
   expect(expectedErrorOf(model('h200-cuda', experiment).trace).totalMs).toBeNull();
 });

@@ -17,7 +17,7 @@ test('deviceQuery gives a profile for each kind of card', () => {
         unitBlocks: 16,
         unitSharedBytes: 102_400,
         copyEngines: 1,
-        iterationNs: 16.5,
+        iterationNs: 16.6,
       },
     },
     { name: 'Tesla K40c', settings: { gpus: 2, units: 15, copyEngines: 2, preemption: 'block' } },

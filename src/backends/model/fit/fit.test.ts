@@ -8,7 +8,8 @@ import { checkedOn, compareWithModel, isLong } from '../accuracy/comparison';
 import { randomExperiment } from '../accuracy/random-experiments';
 import { predict, predictBeside } from '../backend';
 import { model, spin } from '../fixtures/models';
-import { accuracyOf, PROFILES } from '../profiles';
+import { accuracyOf, checksumOf, PROFILES } from '../profiles';
+import { soloTimesOfRun } from '../solo-times';
 import { fitProfile } from './fit';
 
 const LIMITS = { workgroupSize: 1024, workgroupBytes: 49_152 };
@@ -32,7 +33,7 @@ const cardOf = (api, settings, makeUp) => ({
   measure: async (experiment) => model(`h200-${api}`, experiment, settings).trace,
 });
 
-const SMALL = { units: 6, iterationNs: 60, memoryGbPerSecond: 80, naiveStepCost: 9 };
+const SMALL = { units: 6, iterationNs: 60, memoryGbPerSecond: 40, naiveStepCost: 9 };
 const SLOW_BROWSER = { ...SMALL, threadCopyGbPerSecond: 0.8, threadDownGbPerSecond: 0.5 };
 const SLOW_BUS = { ...SMALL, unitThreads: 1536, copyGbPerSecond: 6, pageableGbPerSecond: 2 };
 const LIKE_A_CPU = { contexts: 'together', outOfOrder: 'together' };
@@ -43,7 +44,13 @@ test.each([
     'webgpu',
     SLOW_BROWSER,
     undefined,
-    { units: 6, unitThreads: 2048, contexts: 'per-thread', preemption: 'block' },
+    {
+      units: 6,
+      unitThreads: 2048,
+      contexts: 'per-thread',
+      preemption: 'block',
+      timeSliceMs: near(1.07),
+    },
   ],
   [
     'cuda',
@@ -55,18 +62,24 @@ test.each([
       unitSharedBytes: 233_472,
       copyEngines: 2,
       contexts: 'shared',
+      eventOrder: 'as-ended',
       timeSliceMs: near(2.1),
       copyGbPerSecond: near(6),
       pageableGbPerSecond: near(2),
     },
   ],
-  ['opencl', { ...SMALL, ...LIKE_A_CPU }, { units: 6 }, LIKE_A_CPU],
+  [
+    'opencl',
+    { ...SMALL, ...LIKE_A_CPU },
+    { units: 6 },
+    { ...LIKE_A_CPU, eventOrder: 'as-launched', barStart: 'reached' },
+  ],
   // As on Intel, the driver's count is not that of the units.
   [
     'opencl',
-    { ...SMALL, ...TWO_AT_A_TIME },
+    { ...SMALL, ...TWO_AT_A_TIME, barStart: 'first-block' },
     { units: 48 },
-    { units: 6, outOfOrder: 'in-turn', ...TWO_AT_A_TIME },
+    { units: 6, outOfOrder: 'in-turn', barStart: 'first-block', ...TWO_AT_A_TIME },
   ],
 ])(
   'a %s fit to a card with %j finds its rules and rates, and predicts it',
@@ -78,7 +91,7 @@ test.each([
     expect(modelledGpuSchema.parse(gpu).settings).toMatchObject({
       api,
       iterationNs: near(60, 0.03),
-      memoryGbPerSecond: near(80),
+      memoryGbPerSecond: near(40),
       ...found,
     });
     expect(isBrowserGpu(gpu)).toBe(api === 'webgpu');
@@ -148,6 +161,23 @@ test('a fit that was stored without the kernels’ rates is a browser’s, and a
   const gpu = { profile: 'fitted', settings: { contexts: 'shared' } };
   expect(isBrowserGpu(gpu)).toBe(true);
   expect(traceOn(gpu).notices).toEqual([{ kind: 'old-fit' }]);
+});
+
+test('a fit without the newest rates has no error to give, even if it was checked', () => {
+  const { wakeMs: _, ...settings } = MINE.settings;
+  const trace = traceOn({
+    ...MINE,
+    settings,
+    checked: { ...MINE.checked, checksum: checksumOf(settings) },
+  });
+  expect([trace.accuracy, trace.notices]).toEqual([undefined, [{ kind: 'old-fit' }]]);
+});
+
+test('a sweep’s skipped point does not get the time of another', () => {
+  const sweep = { axes: [{ parameter: 'targetMs', values: [5, 20] }] };
+  const run = predict(parseExperiment({ groups: [{ kernel: spin(20) }], sweep }));
+  const solos = soloTimesOfRun({ ...run, traces: run.traces.slice(0, 1) });
+  expect(solos.map(({ spec, ms }) => [spec.work.targetMs, ms])).toEqual([[5, 5]]);
 });
 
 test.each([

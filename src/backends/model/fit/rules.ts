@@ -14,6 +14,8 @@ const LEAST_SHARED_GAIN = 1.2;
 const WHOLE_SHARE = 0.8;
 /** Where contexts never take turns, the model joins them, and they must not share a queue then. */
 const MOST_QUEUES = 128;
+/** Even the first of a full unit's blocks take longer than this share of their kernel. */
+const AT_ONCE_SHARE = 0.05;
 const LEAST_SLICE_MS = 0.05;
 
 /** The mean time from one kernel's start or end to the next one's. */
@@ -95,7 +97,7 @@ function eventRules({ trace }: Sample): Partial<GpuSettings> {
 /** The second of two kernels that each fill the GPU waits for room, which its bar may or may not include. */
 function barRules(room: Sample): Partial<GpuSettings> {
   const { soloMs, turnMs, overlaps } = reading(room);
-  return { barStart: !overlaps && turnMs < soloMs / 2 ? 'reached' : 'first-block' };
+  return { barStart: !overlaps && turnMs < AT_ONCE_SHARE * soloMs ? 'reached' : 'first-block' };
 }
 
 /** What may run together, and when a thread hears of it. */

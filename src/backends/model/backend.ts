@@ -11,7 +11,7 @@ import type { Progress } from '../run-log';
 import { Host } from './host';
 import { blocksOf, sizeKernel, soloMs } from './kernel-cost';
 import { Machine } from './machine';
-import { accuracyOf, isModelOfRun, settingsOf } from './profiles';
+import { accuracyOf, isModelOf, settingsOf } from './profiles';
 import { type SoloTimes, soloTimeIn, soloTimesOfRun } from './solo-times';
 import { traceOf } from './trace-of';
 
@@ -71,6 +71,6 @@ export function predictBeside(
   experiment: Experiment,
   onProgress?: (fraction: number) => void,
 ): Run {
-  const isUsed = measured && isModelOfRun(experiment.gpu, measured);
-  return predict(experiment, onProgress, isUsed ? soloTimesOfRun(measured) : []);
+  const isOfCard = measured?.traces.every((trace) => isModelOf(experiment.gpu, trace));
+  return predict(experiment, onProgress, measured && isOfCard ? soloTimesOfRun(measured) : []);
 }

@@ -1,21 +1,20 @@
 import { at, valueAt } from '../../base/lookup';
-import { shapeOf } from '../../kernels';
-import type { Dispatch, Job, Operation, OperationOf, Plan } from '../../plan/plan';
-import { kernelIn, keyOf, labelOf } from '../../plan/plan';
+import type { Job, Operation, OperationOf, Plan } from '../../plan/plan';
+import { kernelIn } from '../../plan/plan';
 import type { ThreadView } from '../../plan/service';
 import { unfold } from '../../plan/unfold';
 import type { Unnumbered } from '../../trace/numbering';
 import type { HostSpan, TraceJob } from '../../trace/trace';
-import type { Blocks, Command, Stream } from './commands';
-import { CopyCommand, EventWait, KernelCommand } from './commands';
+import type { Command, KernelCommand, Stream } from './commands';
+import { CopyCommand, EventWait } from './commands';
 import { msToMove } from './driver';
 import type { EventLoop } from './event-loop';
-import { blocksOf, soloMs } from './kernel-cost';
+import { JobBook } from './job-book';
 import { Barrier, Semaphore } from './locks';
 import type { Machine } from './machine';
 import { commandFor } from './replay/coarse-gpu';
 import type { Process } from './simulation';
-import { Signal, snap } from './simulation';
+import { Signal } from './simulation';
 
 interface ThreadState extends ThreadView {
   index: number;
@@ -31,13 +30,10 @@ interface ThreadState extends ThreadView {
 
 /** Runs a Plan's threads on a machine. The jobs' times fill in as the machine runs. */
 export class Host {
-  readonly launched = new Map<KernelCommand, { baseline: number | null; jobs: TraceJob[] }>();
+  readonly book: JobBook;
   readonly spans: Unnumbered<HostSpan>[] = [];
   /** A replayed trace's work, by its key. */
   readonly replayed = new Map<number, Command>();
-  private readonly jobs = new Map<number, TraceJob>();
-  /** By a dispatch's kernel and number of jobs. */
-  private readonly costed = new Map<string, Blocks>();
   private readonly lastFlushed = new Map<number, Command>();
   /** For each queue, the jobs that have been launched since its last event. */
   private readonly unrecorded: Map<number, TraceJob[]>;
@@ -49,6 +45,7 @@ export class Host {
     private readonly machine: Machine,
     private readonly plan: Plan,
   ) {
+    this.book = new JobBook(machine, plan);
     this.unrecorded = new Map(plan.queues.map((_, queue) => [queue, []]));
     this.semaphore = new Semaphore(plan.permits);
     this.barrier = new Barrier(plan.threads.length);
@@ -89,7 +86,7 @@ export class Host {
       case 'work':
         return thread.loop.await(operation.ms);
       case 'request':
-        for (const job of operation.jobs) this.request(thread, job);
+        for (const job of operation.jobs) this.book.request(thread.index, job);
         return [];
       case 'take-permit':
         return this.takePermit(thread);
@@ -98,7 +95,7 @@ export class Host {
         return [];
       case 'launch':
         thread.encoded.push(
-          ...operation.dispatches.map((jobs) => this.kernelFor(operation.queue, jobs)),
+          ...operation.dispatches.map((jobs) => this.book.kernelFor(operation.queue, jobs)),
         );
         return [];
       case 'flush':
@@ -141,7 +138,7 @@ export class Host {
       case 'launch-replayed':
         return this.launchReplayed(thread, operation);
       case 'barrier':
-        return [this.barrier.arrive()];
+        return thread.loop.await(this.barrier.arrive());
       case 'leave-barrier':
         this.barrier.leave();
         return [];
@@ -156,7 +153,7 @@ export class Host {
   private *call(thread: ThreadState, { id: event, jobs, service }: OperationOf<'call'>): Process {
     const { machine } = this;
     const receiver = at(this.threads, service);
-    yield* this.post(thread, this.copiedBytes(jobs, 'in'), () =>
+    yield* this.post(thread, this.book.copiedBytes(jobs, 'in'), () =>
       receiver.loop.onceIdle(() => {
         receiver.inbox.push({ client: thread.index, event, arrivedMs: machine.nowMs, jobs });
         receiver.called.fire();
@@ -166,8 +163,8 @@ export class Host {
 
   private *reply(thread: ThreadState, { calls }: OperationOf<'reply'>): Process {
     for (const { client, event, jobs } of calls)
-      yield* this.post(thread, this.copiedBytes(jobs, 'out'), () => {
-        for (const job of this.traced(jobs)) job.doneMs = this.machine.nowMs;
+      yield* this.post(thread, this.book.copiedBytes(jobs, 'out'), () => {
+        for (const job of this.book.traced(jobs)) job.doneMs = this.machine.nowMs;
         valueAt(at(this.threads, client).events, event).fire();
       });
   }
@@ -228,7 +225,7 @@ export class Host {
     const { api } = machine.settings;
     const { id, direction, dispatches } = operation;
     const parts = (api === 'webgpu' ? dispatches : dispatches.flat().map((job) => [job])).filter(
-      (jobs) => this.copiedBytes(jobs, direction) > 0,
+      (jobs) => this.book.copiedBytes(jobs, direction) > 0,
     );
     // With nothing to copy, the thread still waits for its stream.
     if (parts.length === 0) parts.push(at(dispatches, 0));
@@ -260,7 +257,7 @@ export class Host {
     thread.encoded = thread.encoded.filter(({ stream }) => stream.index !== queue);
     const last = at(kernels, kernels.length - 1);
     this.lastFlushed.set(queue, last);
-    const jobs = kernels.flatMap((kernel) => valueAt(this.launched, kernel).jobs);
+    const jobs = kernels.flatMap(this.book.jobsIn);
     valueAt(this.unrecorded, queue).push(...jobs);
     return this.machine.submit(kernels);
   }
@@ -282,56 +279,6 @@ export class Host {
     );
   }
 
-  private traced = (jobs: Job[]) => jobs.map((job) => valueAt(this.jobs, keyOf(job)));
-
-  private blocksOf(jobs: Dispatch): Blocks {
-    const key = `${at(jobs, 0).kernel} ${jobs.length}`;
-    const blocks = this.costed.get(key) ?? this.cost(jobs);
-    this.costed.set(key, blocks);
-    return blocks;
-  }
-
-  /** The dispatches of one pass are taken to run one after another, as on an H200. */
-  private cost(jobs: Dispatch): Blocks {
-    const kernel = kernelIn(this.plan.kernels, jobs);
-    if (kernel.passes === 'each') return blocksOf(kernel, this.machine.settings, jobs.length);
-    const blocks = blocksOf(kernel, this.machine.settings);
-    return { ...blocks, ms: blocks.ms * jobs.length, overheadMs: blocks.overheadMs * jobs.length };
-  }
-
-  private request(thread: ThreadState, job: Job): void {
-    this.jobs.set(
-      keyOf(job),
-      this.requested(labelOf(this.plan, job), thread, this.blocksOf([job])),
-    );
-  }
-
-  private requested(label: string, { index }: ThreadState, blocks: Blocks): TraceJob {
-    const { nowMs, settings } = this.machine;
-    return {
-      label,
-      thread: index,
-      requestMs: nowMs,
-      doneMs: null,
-      readBackMs: null,
-      soloMs: snap(soloMs(blocks, settings)),
-      verified: null,
-    };
-  }
-
-  private kernelFor(queue: number, dispatch: Dispatch): KernelCommand {
-    const kernel = new KernelCommand(at(this.machine.streams, queue), this.blocksOf(dispatch));
-    this.launched.set(kernel, { baseline: at(dispatch, 0).kernel, jobs: this.traced(dispatch) });
-    return kernel;
-  }
-
-  private copiedBytes(jobs: Job[], direction: CopyCommand['direction']): number {
-    const { uploads, downloads, ...kernel } = kernelIn(this.plan.kernels, jobs);
-    const { inputWords, outputWords } = shapeOf(kernel);
-    const words = direction === 'in' ? uploads && inputWords : downloads && outputWords;
-    return 4 * jobs.length * (words || 0);
-  }
-
   private copyFor(
     thread: ThreadState,
     { queue, direction }: OperationOf<'copy'>,
@@ -343,34 +290,18 @@ export class Host {
       at(this.machine.streams, queue),
       label,
       direction,
-      this.copiedBytes(jobs, direction),
+      this.book.copiedBytes(jobs, direction),
       isPageable,
     );
     if (direction === 'out')
-      this.noteWhenSeen(copy.seenDone, 'readBackMs', thread, this.traced(jobs));
+      this.noteWhenSeen(copy.seenDone, 'readBackMs', thread, this.book.traced(jobs));
     return copy;
   }
 
-  private timerCommands(
-    thread: ThreadState,
-    { queue, kernel: timer }: OperationOf<'launch-timer'>,
-  ): Command[] {
-    const stream = at(this.machine.streams, queue);
-    const blocks = {
-      count: timer.blocks,
-      threads: timer.blockThreads,
-      sharedBytes: timer.sharedBytes,
-      registers: 0,
-      load: timer.blockThreads,
-      coldFactor: 1,
-      ms: timer.blockMs,
-      overheadMs: 0,
-      isFixedDuration: true,
-    };
-    const kernel = new KernelCommand(stream, blocks);
-    const jobs = [this.requested(timer.label, thread, blocks)];
-    this.launched.set(kernel, { baseline: null, jobs });
-    this.noteWhenSeen(kernel.seenDone, 'doneMs', thread, jobs);
+  private timerCommands(thread: ThreadState, operation: OperationOf<'launch-timer'>): Command[] {
+    const [kernel, timer] = [this.book.timerFor(thread.index, operation), operation.kernel];
+    const { stream } = kernel;
+    this.noteWhenSeen(kernel.seenDone, 'doneMs', thread, this.book.jobsIn(kernel));
     const copy = (direction: 'in' | 'out', bytes: number) =>
       bytes > 0
         ? [new CopyCommand(stream, `${timer.label}’s copy ${direction}`, direction, bytes)]

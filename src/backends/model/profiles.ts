@@ -8,7 +8,7 @@ import {
 } from '../../experiment/gpu-settings';
 import { ASSUMED_RATES } from '../../kernels/rates';
 import { API_NAMES, type MeasuredApi } from '../../trace/apis';
-import type { Run, Trace } from '../../trace/trace';
+import type { Trace } from '../../trace/trace';
 import { ASSUMED_SETTINGS } from './assumed';
 import cuda from './h200/cuda.json';
 import opencl from './h200/opencl.json';
@@ -177,6 +177,3 @@ export function isModelOf(gpu: ModelledGpu, { origin, adapters }: Trace): boolea
     origin.backend === card?.api && adapters.every(({ name }) => name.slice(0, 100) === card.name)
   );
 }
-
-export const isModelOfRun = (gpu: ModelledGpu, { traces }: Run) =>
-  traces.every((trace) => isModelOf(gpu, trace));

@@ -21,7 +21,7 @@ export function repetitionOf(plan: Plan, machine: Machine, host: Host) {
   const { settings } = machine;
   const startOf = (kernel: KernelCommand) =>
     settings.barStart === 'reached' ? kernel.reachedMs : kernel.startMs;
-  const launched = [...host.launched].sort(([a], [b]) => startOf(a) - startOf(b));
+  const launched = [...host.book.launched].sort(([a], [b]) => startOf(a) - startOf(b));
   const copies = machine.commands.filter((command) => command instanceof CopyCommand);
   const ids = new Map<Command, ['kernels' | 'copies', number]>();
   for (const [index, [kernel]] of launched.entries()) ids.set(kernel, ['kernels', index]);

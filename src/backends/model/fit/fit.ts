@@ -21,6 +21,8 @@ import { profileFrom } from './solve';
  */
 const FITTED_TO = { firstSeed: 1, least: 0, most: 24, untilMs: 14_000 };
 const CHECKED_ON = { firstSeed: 1001, least: 12, most: 24, untilMs: 25_500 };
+/** A CPU's times are noisy, and nothing is promised of how long its fit takes. */
+const LEAST_ON_A_CPU = 8;
 /** How far the progress bar is as each stage ends. */
 const DONE = { probes: 0.35, random: 0.5, solving: 0.6, checks: 1 };
 
@@ -108,7 +110,7 @@ export async function fitProfile(
 
   runs.push(
     ...(await sampleRandomly(
-      FITTED_TO,
+      { ...FITTED_TO, ...(at(lone.trace.adapters, 0).software && { least: LEAST_ON_A_CPU }) },
       () => true,
       showing('Measuring random experiments', DONE.probes, DONE.random),
     )),

@@ -1,10 +1,9 @@
 import { create } from 'zustand';
-import { isModelOfRun } from '../../../backends/model/profiles';
 import { messageOf } from '../../../base/errors';
 import { derive } from '../../derive';
 import { modelling } from '../../shell/background/state';
 import type { Setup } from '../experiment/setup';
-import type { Result } from '../results/result';
+import { apiOf, type Result } from '../results/result';
 import { addAnswer, useAnswers } from '../results/state';
 
 const AT_REST = { isPending: false, refusal: null as string | null };
@@ -14,9 +13,11 @@ export const useModelling = create(() => AT_REST);
 
 let latest: Setup | undefined;
 
-/** The measured run whose solo times a prediction takes. A model of another card takes none. */
-const runBeside = ({ experiment }: Setup, measurement: Result | undefined) =>
-  measurement && isModelOfRun(experiment.gpu, measurement.run) ? measurement.run : undefined;
+/** The measured run whose solo times a prediction may take. Only a fit through the same API can be of its card. */
+function runBeside({ experiment: { gpu } }: Setup, measurement: Result | undefined) {
+  const profiles = measurement ? ['fitted', `h200-${apiOf(measurement.run)}`] : [];
+  return profiles.includes(gpu.profile) ? measurement?.run : undefined;
+}
 
 export async function runModel(): Promise<void> {
   const { toModel, measurement } = useAnswers.getState();

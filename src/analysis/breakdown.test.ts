@@ -143,7 +143,7 @@ test('an experiment’s idle time has its causes, for each GPU', () => {
     reportOf(predict({ ...experiment, gpu: { profile, settings: {} } }).traces[0]).time.gpus.map(
       ({ breakdown }) => breakdown.idle.map(({ cause, ms }) => `${cause} ${formatMs(ms)}`),
     );
-  expect(idleOn('h200-webgpu')).toEqual([['host-late 5 ms', 'in-transit 1.57 ms']]);
+  expect(idleOn('h200-webgpu')).toEqual([['host-late 5 ms', 'in-transit 1.52 ms']]);
   expect(idleOn('two-cards')).toEqual([
     ['finished 25 ms', 'in-transit 14 µs'],
     ['host-late 25 ms', 'in-transit 14 µs'],

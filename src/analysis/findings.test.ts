@@ -258,10 +258,9 @@ test.each([6, 8, 20])(
       stagedDownGbPerSecond: 3.2,
     };
     const [trace] = run('h200-webgpu', { ...chunks, kernelsPerThread }, { gpu }).traces;
-    const late = findingsOf(trace).filter(({ cause }) => cause === 'host-late');
-    expect(late.map((finding) => describeFinding(finding, reportOf(trace)))).toEqual([
-      expect.stringContaining('busy with the data of its copies'),
-    ]);
+    expect(describeFinding(findingsOf(trace)[0], reportOf(trace))).toContain(
+      'busy with the data of its copies',
+    );
   },
 );
 

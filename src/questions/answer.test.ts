@@ -58,7 +58,7 @@ const CASES = {
       modelled('late-readback', CUDA, { group: { pacing: 'wait' } }),
   },
   semaphore: {
-    'no: 120 ms with it and 103 ms without. It cost 17% more time': () =>
+    'no: 119 ms with it and 103 ms without. It cost 16% more time': () =>
       modelled('semaphore', BROWSER),
     'helped: It helped here': () =>
       modelled('semaphore', CUDA, { settings: { contexts: 'per-thread', switchMs: 2 } }),
@@ -84,7 +84,7 @@ const CASES = {
       })),
   },
   'gpu-service': {
-    'fair: 50.8 ms for Greedy and 13.6 ms for Client': () => modelled('gpu-service', BROWSER),
+    'fair: 50.9 ms for Greedy and 13.7 ms for Client': () => modelled('gpu-service', BROWSER),
     'unfair: more than one kernel from each': () =>
       modelled('gpu-service', BROWSER, { topology: { kind: 'service' } }),
   },
@@ -101,7 +101,7 @@ const CASES = {
       }),
   },
   batching: {
-    'yes: 1.9× as fast': () => modelled('batching', BROWSER),
+    'yes: 2.9× as fast': () => modelled('batching', BROWSER),
     'hardly: with 256': () =>
       modelled('batching', BROWSER, {
         settings: { submitCostMs: 0, kernelCostMs: 0, driverCallMs: 0 },
@@ -158,7 +158,7 @@ const CASES = {
       }),
   },
   'weak-scaling': {
-    'hardly: 1.16× as much': () => modelled('weak-scaling', BROWSER),
+    'hardly: 1.15× as much': () => modelled('weak-scaling', BROWSER),
     'yes: 5.93× as much': () => modelled('weak-scaling', CUDA),
   },
   'cuda-streams': {

@@ -25,9 +25,12 @@ const SHORTEST_TURN_MS = 2;
 export function awaitedResult({
   before,
   next: { kernel, requestMs },
+  downloading,
 }: Turnaround): Delay | undefined {
   const { doneMs, readBackMs } = before;
   if (doneMs === null) return;
+  // A thread that goes on before that kernel's download has arrived did not wait for it.
+  if (downloading({ startMs: requestMs, endMs: Math.max(requestMs, readBackMs ?? 0) }) > 0) return;
   const resultMs =
     readBackMs !== null && readBackMs <= requestMs ? Math.max(doneMs, readBackMs) : doneMs;
   if (resultMs <= requestMs && requestMs - resultMs <= AT_ONCE_MS)

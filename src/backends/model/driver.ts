@@ -107,7 +107,7 @@ export class Driver {
     }
     const tell = () =>
       this.simulation.after(noticeLagMs + rivalLagMs * this.rivalsOf(core), () =>
-        takingMs > 0 ? this.simulation.spawn(loop.run(take())) : core.after(0, fire),
+        core.after(0, takingMs > 0 ? () => this.simulation.spawn(loop.runTask(take())) : fire),
       );
     const stagingMs = msToMove(bytes, stagedDownGbPerSecond);
     if (stagingMs > 0) this.work.after(stagingMs, tell);

@@ -70,15 +70,15 @@ test('a dropped config keeps its labels, and the playhead steps through its queu
 test('the model stands beside a measurement, with the difference stated', async ({ lab, page }) => {
   await lab.button('Both').click();
   await expect(lab.verdict).toContainText(
-    /A model, not a measurement.*Likely 18\.9 ms to 31 ms in all/,
+    /A model, not a measurement.*Likely 18\.2 ms to 23\.6 ms in all/,
   );
   await lab.run();
   await expect(lab.verdict).toContainText(
-    /Measured on.*The model of H200, CUDA predicts 20\.1 ms in all \(likely 18\.9 ms to 31 ms\), against [\d.]+ ms measured/,
+    /Measured on.*The model of H200, CUDA predicts 20\.1 ms in all \(likely 18\.2 ms to 23\.6 ms\), against [\d.]+ ms measured/,
   );
   await expect(page.locator('.lane-title')).toHaveText([/^Measured/, /^Modelled/]);
   await lab.select('Modelled GPU').selectOption('h200-webgpu');
-  await expect(lab.verdict).toContainText(/H200, WebGPU predicts 82\.2 ms/);
+  await expect(lab.verdict).toContainText(/H200, WebGPU predicts 82\.6 ms/);
   const sources = (await lab.saveText('table'))
     .trim()
     .split('\n')

@@ -95,7 +95,7 @@ export const accuracySchema = z.strictObject({
   nineInTenPercent: count,
   /** Nine in ten measured total times lay between these multiples of their prediction, each raised to its run's doubt. */
   ratios: z.tuple([z.number().min(0), z.number().min(0)]).optional(),
-  /** The doubt of a run in which kernels never pause, if that is less than 1, which is the doubt of the host's time. */
+  /** The doubt of a run in which kernels never pause. A run that is all the host's time has a doubt of 1. */
   busyDoubt: z.number().min(0).max(1).optional(),
   /** The model was given each kernel's measured time alone. */
   hasSoloTimes: z.literal(true).optional(),

@@ -1,5 +1,6 @@
 import type { GpuSettings } from '../../experiment/gpu-settings';
 import type { CopyCommand } from './commands';
+import { msToMove } from './driver';
 import { type Simulation, snap } from './simulation';
 
 /**
@@ -30,8 +31,8 @@ export class CopyEngines {
 
   private msOf({ bytes, direction, isPageable }: CopyCommand): number {
     const { copyGbPerSecond, pageableGbPerSecond, pageableDownFactor, stagingMs } = this.settings;
-    if (!isPageable) return bytes / copyGbPerSecond / 1e6;
+    if (!isPageable) return msToMove(bytes, copyGbPerSecond);
     const rate = pageableGbPerSecond * (direction === 'out' ? pageableDownFactor : 1);
-    return stagingMs + bytes / rate / 1e6;
+    return stagingMs + msToMove(bytes, rate);
   }
 }

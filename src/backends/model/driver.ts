@@ -96,22 +96,24 @@ export class Driver {
   private report(command: Command): void {
     const { noticeLagMs, rivalLagMs, stagedDownGbPerSecond, threadDownGbPerSecond } = this.settings;
     const bytes = command instanceof CopyCommand && command.direction === 'out' ? command.bytes : 0;
-    const { core, loop } = command.stream;
-    const [takingMs, fire] = [
-      msToMove(bytes, threadDownGbPerSecond),
-      () => command.seenDone.fire(),
-    ];
-    function* take(): Process {
-      yield core.take(takingMs);
-      fire();
-    }
+    const { core } = command.stream;
     const tell = () =>
       this.simulation.after(noticeLagMs + rivalLagMs * this.rivalsOf(core), () =>
-        core.after(0, takingMs > 0 ? () => this.simulation.spawn(loop.runTask(take())) : fire),
+        core.after(0, () => this.deliver(command, msToMove(bytes, threadDownGbPerSecond))),
       );
     const stagingMs = msToMove(bytes, stagedDownGbPerSecond);
     if (stagingMs > 0) this.work.after(stagingMs, tell);
     else tell();
+  }
+
+  /** A thread that has to take a download's data does so as a task of its own. */
+  private deliver({ stream: { core, loop }, seenDone }: Command, takingMs: number): void {
+    function* take(): Process {
+      yield core.take(takingMs);
+      seenDone.fire();
+    }
+    if (takingMs > 0) this.simulation.spawn(loop.runTask(take()));
+    else seenDone.fire();
   }
 
   private pollingOf(stream: Stream): Polling {

@@ -46,10 +46,7 @@ interface Search {
   pull: number;
 }
 
-/**
- * A pattern search: each move is made for as long as it helps, with ever smaller factors. The model's
- * times jump as events change order, so there is no gradient to follow.
- */
+/** A pattern search: each move is made for as long as it helps, with ever smaller factors. It suits a few rates at a time. */
 export function descend(start: GpuSettings, { moves, factors, misfit, pull }: Search): GpuSettings {
   const pulled = new Set(moves.flatMap(({ up }) => up).filter((name) => start[name] > 0));
   let [best, least] = [start, misfit(start)];
